@@ -38,6 +38,7 @@ endfunction()
 find_package(Threads REQUIRED)
 require_library(jansson jansson.h)
 require_library(dnnl dnnl.h)
+require_library(csv csv.h)
 
 add_subdirectory(core)
 add_subdirectory(cuda)

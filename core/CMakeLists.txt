@@ -4,7 +4,7 @@ list(REMOVE_ITEM sources ${simd_sources})
 
 add_library(tour-core STATIC ${sources})
 target_link_libraries(tour-core PUBLIC Threads::Threads m
-  PRIVATE Lib::jansson Lib::dnnl gomp ${CMAKE_DL_LIBS})
+  PRIVATE Lib::jansson Lib::csv Lib::dnnl gomp ${CMAKE_DL_LIBS})
 
 set(model ${PROJECT_SOURCE_DIR}/models/default.safetensors)
 set_source_files_properties(net/weights_file.c PROPERTIES
