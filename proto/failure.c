@@ -1,5 +1,7 @@
 #include "proto/failure.h"
 
+#include "proto/json_text.h"
+
 // With no `type`, the RFC asks that the title be the status's own phrase.
 static const struct {
     int status;

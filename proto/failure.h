@@ -1,8 +1,8 @@
 // Errors as clients get them: the problem details of RFC 9457.
 #pragma once
 
+#include "core/base/buffer.h"
 #include "core/base/error.h"
-#include "proto/buffer.h"
 
 enum failure {
     FAILURE_NONE,

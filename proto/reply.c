@@ -1,5 +1,7 @@
 #include "proto/reply.h"
 
+#include "proto/json_text.h"
+
 const char *const PHASE_NAMES[PHASES] = {"queue", "rollout", "search", "total"};
 
 static void write_tour(struct buffer *out, const int *tour, int n) {

@@ -1,7 +1,7 @@
 // An answer as JSON.
 #pragma once
 
-#include "proto/buffer.h"
+#include "core/base/buffer.h"
 #include "proto/problem.h"
 
 enum phase { PHASE_QUEUE, PHASE_ROLLOUT, PHASE_SEARCH, PHASE_TOTAL, PHASES };

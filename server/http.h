@@ -2,8 +2,8 @@
 // client's time. Everything here belongs to the loop's thread.
 #pragma once
 
+#include "core/base/buffer.h"
 #include "core/base/error.h"
-#include "proto/buffer.h"
 
 #include <uv.h>
 

@@ -1,5 +1,7 @@
 #include "server/metrics.h"
 
+#include "proto/json_text.h"
+
 #include "core/base/clock.h"
 #include "core/base/macros.h"
 

@@ -18,11 +18,5 @@ __attribute__((format(printf, 2, 3))) void buffer_format(struct buffer *buffer, 
 // As "%u", at a fifth of the cost.
 void buffer_unsigned(struct buffer *buffer, unsigned number);
 
-// As JSON: a number that reads back exactly, or null if it is not finite.
-void buffer_json_real(struct buffer *buffer, double number);
-
-// As JSON. Text that is not UTF-8 gets a question mark for each byte beyond ASCII.
-void buffer_json_string(struct buffer *buffer, const char *text);
-
 // Leaves the buffer ready for use again.
 void buffer_free(struct buffer *buffer);

@@ -1,0 +1,10 @@
+// Values as JSON text.
+#pragma once
+
+#include "core/base/buffer.h"
+
+// A number that reads back exactly, or null if it is not finite.
+void buffer_json_real(struct buffer *buffer, double number);
+
+// Text that is not UTF-8 gets a question mark for each byte beyond ASCII.
+void buffer_json_string(struct buffer *buffer, const char *text);
