@@ -1,9 +1,8 @@
 #include "server/metrics.h"
 
-#include "proto/json_text.h"
-
 #include "core/base/clock.h"
 #include "core/base/macros.h"
+#include "proto/json_text.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,7 @@
 #include "server/routes.h"
 
-#include "proto/json_text.h"
-
 #include "core/base/macros.h"
+#include "proto/json_text.h"
 #include "proto/openapi.h"
 #include "server/api_key.h"
 
