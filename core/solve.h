@@ -1,6 +1,7 @@
 // A request in, an answer out.
 #pragma once
 
+#include "core/net/decoding.h"
 #include "core/problem/instance.h"
 #include "core/search/search.h"
 #include "core/solver.h"
@@ -17,6 +18,9 @@ struct request {
     bool bound;
     int augmentations; // at most MAX_VIEWS
     int starts;        // more than there are stops means all
+    enum decode decode;
+    int width; // at most MAX_WIDTH: the samples from each start, or the tours in each view's beam
+    enum polish polish;
 };
 
 struct answer {
@@ -26,6 +30,7 @@ struct answer {
     double lower_bound;        // with `bound`
     enum method method;        // the one that was used
     int augmentations, starts; // 0 without rollouts
+    int width;                 // 0 unless the network sampled or kept a beam
     bool cut_short;
 };
 
