@@ -5,6 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(tour-server STATIC ${sources})
 target_link_libraries(tour-server PUBLIC tour-proto Lib::microhttpd Lib::uv)
+include(page.cmake)
 
 add_executable(tourd main.c)
 target_link_libraries(tourd tour-server)
