@@ -78,7 +78,8 @@ static bool run_search(const struct solver *solver, struct job *job, struct erro
                                            .tours = job->tours,
                                            .tour_count = job->tour_count,
                                            .budget = &job->budget,
-                                           .pool = solver->pool};
+                                           .pool = solver->pool,
+                                           .shortest = job->shortest};
     struct search_result result = {0};
     if (!search(&request->instance, &options, job->answer.tour, &result, error))
         return false;

@@ -34,12 +34,13 @@ struct answer {
     bool cut_short;
 };
 
-// A request on its way to an answer. The caller sets the first three fields and zeroes the others.
+// A request on its way to an answer. The caller sets the first four fields and zeroes the others.
 // It has one owner at a time, on any thread.
 struct job {
     const struct request *request;
     struct budget budget;
-    struct arena *arena; // gets the answer's tour, and what passes between the stages
+    struct arena *arena;      // gets the answer's tour, and what passes between the stages
+    _Atomic double *shortest; // optional: as in struct search_options
 
     struct rollouts *rollouts; // after solve_begin(): the views to run, or NULL for none
     int *tours;                // [tour_count, n]: the initial tour, then the best of each view

@@ -26,6 +26,7 @@ struct search_options {
 
     const struct budget *budget; // optional
     struct pool *pool;           // optional
+    _Atomic double *shortest;    // optional: lowered to about the best length so far, for display
 };
 
 struct search_result {

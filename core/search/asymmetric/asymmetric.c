@@ -8,6 +8,7 @@
 #include "core/search/asymmetric/likeness.h"
 #include "core/search/asymmetric/walk.h"
 #include "core/search/exact.h"
+#include "core/search/progress.h"
 #include "core/search/symmetric/symmetric.h"
 
 #include <string.h>
@@ -62,6 +63,7 @@ struct hunt {
 };
 
 static bool is_over(const struct hunt *hunt) {
+    progress_tell(hunt->options, hunt->graph, hunt->best.length);
     return hunt->arena.failed || hunt->meter.spent ||
            graph_is_proven(hunt->graph, hunt->best.length, hunt->bound);
 }

@@ -1,6 +1,7 @@
 #include "core/search/symmetric/symmetric.h"
 
 #include "core/base/macros.h"
+#include "core/search/progress.h"
 #include "core/search/symmetric/ascent.h"
 #include "core/search/symmetric/huddles.h"
 #include "core/search/symmetric/landmarks.h"
@@ -64,6 +65,7 @@ struct hunt {
 };
 
 static bool is_over(const struct hunt *hunt) {
+    progress_tell(hunt->options, hunt->graph, hunt->best.length);
     return hunt->arena.failed || crew_is_spent(&hunt->crew) ||
            graph_is_proven(hunt->graph, hunt->best.length, hunt->bound);
 }
@@ -186,6 +188,7 @@ static void search_regions(struct hunt *hunt, struct pass pass) {
         search_whole(hunt, &region.ranking, pass, 0, &region.ring);
         if (region.ring.length < before)
             region_paste(&region, hunt->best.order);
+        hunt->best.length -= before - region.ring.length;
         meter_add(&hunt->crew.shops->meter, n);
     }
     ring_set(&hunt->best, hunt->graph, hunt->best.order);
