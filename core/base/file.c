@@ -1,10 +1,9 @@
 #include "core/base/file.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool copy_stream(FILE *from, FILE *to, size_t limit, struct error *error) {
@@ -26,7 +25,7 @@ char *file_read(const char *path, size_t limit, struct arena *arena, size_t *siz
                 struct error *error) {
     char *grown = NULL;
     char *text = NULL;
-    FILE *file = fopen(path, "rbe");
+    FILE *file = path ? fopen(path, "rbe") : stdin;
     FILE *memory = file ? open_memstream(&grown, size) : NULL;
     if (!memory) {
         error_set(error, ERROR_SYSTEM, "%s", strerror(errno));
@@ -39,25 +38,76 @@ char *file_read(const char *path, size_t limit, struct arena *arena, size_t *siz
     }
     if (memory)
         fclose(memory);
-    if (file)
+    if (file && path)
         fclose(file);
     free(grown);
     if (!text)
-        error_prefix(error, "%s", path);
+        error_prefix(error, "%s", path ? path : "standard input");
     return text;
 }
 
+static bool fail_to_write(struct output *output, struct error *error) {
+    error_set(error, ERROR_SYSTEM, "cannot write %s: %s", output->name, strerror(errno));
+    output_discard(output);
+    return false;
+}
+
+// `old` is the file that it will replace, or NULL.
+static bool open_partial(struct output *output, const struct stat *old) {
+    if (!old)
+        snprintf(output->target, sizeof output->target, "%s", output->name);
+    else if (!realpath(output->name, output->target) || access(output->target, W_OK) != 0)
+        return false;
+    snprintf(output->partial, sizeof output->partial, "%s.tour-partial", output->target);
+    unlink(output->partial); // from a run that was killed
+    output->stream = fopen(output->partial, "wbxe");
+    if (output->stream && old) // some file systems have no permissions, and refuse this
+        fchmod(fileno(output->stream), old->st_mode & ACCESSPERMS);
+    return output->stream;
+}
+
+bool output_open(struct output *output, const char *path, struct error *error) {
+    *output = (struct output){.name = path ? path : "standard output"};
+    struct stat old;
+    if (!path || strcmp(path, "/dev/stdout") == 0)
+        output->stream = stdout;
+    else if (stat(path, &old) != 0)
+        open_partial(output, NULL);
+    else if (S_ISREG(old.st_mode))
+        open_partial(output, &old);
+    else
+        output->stream = fopen(path, "wbe");
+    return output->stream || fail_to_write(output, error);
+}
+
+bool output_commit(struct output *output, struct error *error) {
+    if (fflush(output->stream) != 0 || ferror(output->stream) ||
+        (*output->partial &&
+         (fsync(fileno(output->stream)) != 0 || rename(output->partial, output->target) != 0)))
+        return fail_to_write(output, error);
+    *output->partial = 0;
+    output_discard(output);
+    return true;
+}
+
+void output_discard(struct output *output) {
+    if (output->stream && output->stream != stdout)
+        fclose(output->stream);
+    if (*output->partial)
+        unlink(output->partial);
+    *output = (struct output){0};
+}
+
 bool file_write(const char *path, const void *bytes, size_t size, struct error *error) {
-    char partial[PATH_MAX + 16];
-    snprintf(partial, sizeof partial, "%s.partial", path);
-    FILE *file = fopen(partial, "wbe");
-    bool ok = file && fwrite(bytes, 1, size, file) == size && fflush(file) == 0 &&
-              fsync(fileno(file)) == 0 && rename(partial, path) == 0;
-    if (!ok) {
-        error_set(error, ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
-        unlink(partial);
-    }
-    if (file)
-        fclose(file);
-    return ok;
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    fwrite(bytes, 1, size, output.stream);
+    return output_commit(&output, error);
+}
+
+bool file_is_same(const char *one, const char *other) {
+    struct stat a, b;
+    return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }

@@ -20,7 +20,9 @@ static bool take_text(const struct flag *flag, char ***arguments, const char **t
 
 static bool take_flag(char ***arguments, const struct flag_table *tables, int count,
                       struct error *error) {
-    const char *argument = strcmp(**arguments, "-h") == 0 ? "--help" : **arguments;
+    const char *argument = strcmp(**arguments, "-h") == 0   ? "--help"
+                           : strcmp(**arguments, "-o") == 0 ? "--output"
+                                                            : **arguments;
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
     for (const struct flag_table *table = tables; table < tables + count; table++)
@@ -34,6 +36,21 @@ bool flags_find(char **arguments, const struct flag_table *tables, int count, st
     for (; *arguments; arguments++)
         if (!take_flag(&arguments, tables, count, error))
             return false;
+    return true;
+}
+
+bool flags_find_operands(char **arguments, const struct flag_table *tables, int count,
+                         struct error *error) {
+    char **operand = arguments;
+    for (bool options = true; *arguments; arguments++) {
+        if (!options || **arguments != '-' || strcmp(*arguments, "-") == 0)
+            *operand++ = *arguments;
+        else if (strcmp(*arguments, "--") == 0)
+            options = false;
+        else if (!take_flag(&arguments, tables, count, error))
+            return false;
+    }
+    *operand = NULL;
     return true;
 }
 
@@ -97,13 +114,40 @@ bool flag_read(const struct flag *flag, const char *text, const char *source, vo
     return true;
 }
 
+bool flags_read(const struct flag_table *table, void *values, struct error *error) {
+    for (int i = 0; i < table->count; i++)
+        if (!flag_read(&table->flags[i], table->texts[i], NULL, values, error))
+            return false;
+    return true;
+}
+
+enum { HELP_COLUMN = 27, LINE_WIDTH = 80 };
+
+// Prints words in the help's column, on a line that is filled up to `*column`.
+static void print_word(const char *word, int length, int *column, FILE *out) {
+    if (*column + 1 + length > LINE_WIDTH) {
+        fputc('\n', out);
+        *column = 0;
+    }
+    *column += fprintf(out, "%*s%.*s", MAX(HELP_COLUMN - *column, 1), "", length, word);
+}
+
 void flags_print(const struct flag *flags, int count, FILE *out) {
     for (const struct flag *flag = flags; flag < flags + count; flag++) {
-        char usage[64];
-        snprintf(usage, sizeof usage, "--%s %s", flag->name, flag->argument);
-        fprintf(out, "  %-26s %s", usage, flag->help);
-        if (flag->fallback)
-            fprintf(out, " (default: %s)", flag->fallback);
+        int column = fprintf(out, "  %s--%s%s%s", strcmp(flag->name, "output") == 0 ? "-o, " : "",
+                             flag->name, *flag->argument ? " " : "", flag->argument);
+        if (column > HELP_COLUMN - 2)
+            column = LINE_WIDTH;
+        for (const char *word = flag->help; *word; word += strspn(word, " ")) {
+            const int length = (int)strcspn(word, " ");
+            print_word(word, length, &column, out);
+            word += length;
+        }
+        char fallback[LINE_WIDTH];
+        if (flag->fallback) {
+            snprintf(fallback, sizeof fallback, "(default: %s)", flag->fallback);
+            print_word(fallback, (int)strlen(fallback), &column, out);
+        }
         fputc('\n', out);
     }
 }

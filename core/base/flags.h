@@ -32,12 +32,22 @@ struct flag_table {
     const char **texts; // [count]: what the command line gave, or NULL
 };
 
-// Sorts `--name value` and `--name=value` into the tables. `arguments` ends with NULL.
+// Sorts `--name value` and `--name=value` into the tables. `arguments` ends with NULL. `-h` and
+// `-o` stand for `--help` and `--output`.
 bool flags_find(char **arguments, const struct flag_table *tables, int count, struct error *error);
+
+// The same for a program that also takes operands, such as files: all words that are no option,
+// and all after `--`. They move to the front of `arguments`, and NULL follows them.
+bool flags_find_operands(char **arguments, const struct flag_table *tables, int count,
+                         struct error *error);
 
 // Reads a text, or the fallback if that is NULL, into the flag's field of `values`. A message names
 // `source` as where the text came from, or the flag if that is NULL.
 bool flag_read(const struct flag *flag, const char *text, const char *source, void *values,
                struct error *error);
 
+// Reads all of a table's texts.
+bool flags_read(const struct flag_table *table, void *values, struct error *error);
+
+// In the layout that tools/man.cmake turns into manual pages.
 void flags_print(const struct flag *flags, int count, FILE *out);

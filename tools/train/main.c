@@ -1,5 +1,6 @@
 // tour-train: begins or resumes a run, and keeps its files.
 #include "core/base/clock.h"
+#include "core/base/file.h"
 #include "core/solver.h"
 #include "core/train/checkpoint.h"
 #include "tools/train/options.h"
@@ -48,15 +49,9 @@ static bool name_files(struct run *run, struct error *error) {
     return !run->arena.failed || error_no_memory(error);
 }
 
-static bool is_same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return one && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 // The lock lasts as long as the process.
 static bool claim_files(const struct run *run, struct error *error) {
-    if (is_same_file(run->options.recipe.data, run->options.out))
+    if (file_is_same(run->options.recipe.data, run->options.out))
         return error_set(error, ERROR_INVALID, "--out would overwrite the --data file");
     int folder = mkdir(run->folder, 0777) == 0 || errno == EEXIST
                      ? open(run->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
