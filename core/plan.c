@@ -25,10 +25,36 @@ static bool network_applies(const struct instance *instance, struct error *error
     return true;
 }
 
+static bool refuse(const char *field, const char *reason, struct error *error) {
+    error_set(error, ERROR_INVALID, "%s %s", field, reason);
+    return error_point(error, "/neural/%s", field);
+}
+
+static bool plan_decoding(const struct request *request, struct decoding *decoding,
+                          struct error *error) {
+    const bool greedy = request->decode == DECODE_GREEDY;
+    if (request->width < 0 || request->width > MAX_WIDTH) {
+        error_set(error, ERROR_INVALID, "width must be from 1 to %d", MAX_WIDTH);
+        return error_point(error, "/neural/width");
+    }
+    if (greedy && request->width > 1)
+        return refuse("width", "needs decode sample or beam: greedy makes one tour from each start",
+                      error);
+    if (request->method == METHOD_SEARCH && (!greedy || request->polish != POLISH_NONE))
+        return refuse(greedy ? "polish" : "decode",
+                      "is for the network's tours, and method search makes none", error);
+    const int usual_width = greedy ? 1 : DEFAULT_WIDTH;
+    *decoding = (struct decoding){request->decode, request->width ? request->width : usual_width,
+                                  request->polish, request->seed};
+    return true;
+}
+
 bool plan_request(const struct request *request, const struct device *device, struct plan *plan,
                   struct error *error) {
     const int n = request->instance.n;
-    *plan = (struct plan){request->method, MAX_VIEWS, n};
+    *plan = (struct plan){.method = request->method, .views = MAX_VIEWS, .starts = n};
+    if (!plan_decoding(request, &plan->decoding, error))
+        return false;
     if (request->method == METHOD_NEURAL) {
         if (!network_applies(&request->instance, error))
             return error_point(error, "/method");

@@ -37,16 +37,20 @@ bool solve_begin(const struct solver *solver, struct job *job, struct error *err
     struct plan plan;
     if (!plan_request(request, solver->device, &plan, error))
         return false;
-    job->answer = (struct answer){.tour = ARENA_NEW(job->arena, int, instance->n),
-                                  .method = plan.method,
-                                  .augmentations = plan.views,
-                                  .starts = plan.starts};
+    job->answer =
+        (struct answer){.tour = ARENA_NEW(job->arena, int, instance->n),
+                        .method = plan.method,
+                        .augmentations = plan.views,
+                        .starts = plan.starts,
+                        .width = plan.decoding.decode == DECODE_GREEDY ? 0 : plan.decoding.width};
     size_t most_tours = plan.views + (request->initial_tour != NULL);
     job->tours = ARENA_NEW(job->arena, int, most_tours * instance->n);
     if (plan.views > 0 && instance->n > 1) {
         struct budget budget =
             plan.method == METHOD_HYBRID ? budget_share(&job->budget, ROLLOUT_SHARE) : job->budget;
         job->rollouts = rollouts_new(instance, plan.views, plan.starts, budget, job->arena);
+        if (job->rollouts)
+            job->rollouts->decoding = plan.decoding;
     }
     if (job->arena->failed)
         return error_no_memory(error);

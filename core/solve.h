@@ -19,7 +19,7 @@ struct request {
     int augmentations; // at most MAX_VIEWS
     int starts;        // more than there are stops means all
     enum decode decode;
-    int width; // at most MAX_WIDTH: the samples from each start, or the tours in each view's beam
+    int width; // at most MAX_WIDTH: the tours from each start, as samples or as a beam
     enum polish polish;
 };
 

@@ -53,6 +53,7 @@ static const struct ops ops = {
     .query = gpu_query,
     .pointer = gpu_pointer,
     .select = gpu_select,
+    .branch = gpu_branch,
     .rollout = gpu_rollout,
     .shortest = gpu_shortest,
     .repeat = gpu_repeat,

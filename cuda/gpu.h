@@ -77,14 +77,16 @@ void gpu_attention(struct stream *stream, const struct pack *pack, struct matrix
 void gpu_neighbour_attention(struct stream *stream, const struct pack *pack, struct matrix queries,
                              struct matrix values, struct neighbourhood neighbourhood,
                              struct matrix out);
-void gpu_begin_tours(struct stream *stream, const struct pack *pack,
+void gpu_begin_tours(struct stream *stream, const struct pack *pack, int width,
                      const struct partial_tours *tours);
 void gpu_query(struct stream *stream, const struct pack *pack, const struct decoder *decoder,
                const struct partial_tours *tours, struct matrix out);
 void gpu_pointer(struct stream *stream, const struct pack *pack, struct matrix glimpses,
                  const struct pointer *pointer, const struct partial_tours *tours, float *out);
 void gpu_select(struct stream *stream, const struct pack *pack, const float *scores,
-                const struct partial_tours *tours);
+                const float *draws, const struct partial_tours *tours);
+void gpu_branch(struct stream *stream, const struct pack *pack, const float *scores, int width,
+                const struct partial_tours *from, const struct partial_tours *to);
 bool gpu_rollout(struct stream *stream, const struct pack *pack, const struct decoder *decoder,
                  int32_t *order, const struct budget *budget);
 void gpu_shortest(struct stream *stream, const struct pack *pack, struct rulers rulers,

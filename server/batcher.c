@@ -51,7 +51,7 @@ static double full_load(const struct batcher *batcher) {
 }
 
 static bool is_long(const struct batcher *batcher, const struct batch_entry *entry) {
-    return batcher->solver->device->batch_rows && entry->rollouts->instance->n > LONG_VIEW_CITIES;
+    return batcher->solver->device->batch_rows && net_runs_long(entry->rollouts);
 }
 
 // Long problems leave one stream to the others.

@@ -32,18 +32,22 @@ static void glimpse(struct pass *pass, const struct decoder *decoder) {
                          &pass->tours, pass->glimpses);
 }
 
-void decoder_step(struct pass *pass, const struct decoder *decoder) {
+void decoder_score(struct pass *pass, const struct decoder *decoder) {
     glimpse(pass, decoder);
     pass->ops->pointer(pass->stream, &pass->pack, pass->glimpses, &decoder->pointer, &pass->tours,
                        pass->scores);
-    pass->ops->select(pass->stream, &pass->pack, pass->scores, &pass->tours);
+}
+
+void decoder_step(struct pass *pass, const struct decoder *decoder) {
+    decoder_score(pass, decoder);
+    pass->ops->select(pass->stream, &pass->pack, pass->scores, NULL, &pass->tours);
 }
 
 bool decoder_roll_out(struct pass *pass, const struct decoder *decoder,
                       const struct budget *budget) {
     if (pass->ops->rollout)
         return pass->ops->rollout(pass->stream, &pass->pack, decoder, pass->tours.order, budget);
-    pass->ops->begin_tours(pass->stream, &pass->pack, &pass->tours);
+    pass->ops->begin_tours(pass->stream, &pass->pack, 1, &pass->tours);
     for (int length = 1; length < pass->pack.max_cities; length++) {
         if (budget_spent(budget))
             return false;

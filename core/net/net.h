@@ -8,9 +8,12 @@
 struct net;
 struct weights;
 
-// On a device with `batch_rows`, a view of more cities than this takes tens of milliseconds. It
-// should share its batch only with views of the same instance, whose budget can then end it.
 enum { LONG_VIEW_CITIES = 400 };
+
+// On a device with `batch_rows`, a view takes tens of milliseconds if it has more cities than that,
+// or is not plain. It should share its batch only with views of the same instance, whose budget can
+// then end it.
+bool net_runs_long(const struct rollouts *rollouts);
 
 // Copies the weights to the device, which must outlive the net. On a device with `batch_rows`, it
 // also reserves the memory for full batches.

@@ -17,10 +17,13 @@ void encoder_back(struct pass *pass);
 // Projects the final embeddings into all that a step reads.
 struct decoder decoder_begin(struct pass *pass);
 
-// Extends each of pass->tours by its most probable city. pass->scores gets the log-probabilities.
+// Sets pass->scores to the log-probabilities of each of pass->tours' next city.
+void decoder_score(struct pass *pass, const struct decoder *decoder);
+
+// That, and then extends each tour by its most probable city.
 void decoder_step(struct pass *pass, const struct decoder *decoder);
 
-// Rolls out all the pack's tours into pass->tours.order, unless the budget is spent first.
+// Rolls out the pack's tours greedily into pass->tours.order, unless the budget is spent first.
 bool decoder_roll_out(struct pass *pass, const struct decoder *decoder,
                       const struct budget *budget);
 

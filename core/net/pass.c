@@ -4,10 +4,16 @@
 #include "core/base/pool.h"
 #include "core/ops/pack.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { ALIGNMENT = 256 };
+
+// The most tours of a view that a stepwise decoder takes at once, but for a wider beam. A core
+// keeps its wave in the cache, and a GPU needs many tours to be full.
+enum { CORE_WAVE = 128, DEVICE_WAVE = 1024 };
+_Static_assert((int)MAX_WIDTH <= MAX_BEAM, "the op `branch` takes any beam");
 
 struct pass *pass_open(const struct model *model, bool training, struct error *error) {
     struct pass *pass = calloc(1, sizeof *pass);
@@ -52,11 +58,20 @@ static struct matrix take_matrix(struct block *block, size_t rows, int columns) 
     return (struct matrix){take(block, rows * columns, sizeof(float)), columns, columns};
 }
 
+static struct partial_tours take_tours(struct block *block, const struct pack *totals) {
+    struct partial_tours tours;
+    tours.order = take(block, totals->cells, sizeof *tours.order);
+    tours.length = take(block, totals->tours, sizeof *tours.length);
+    tours.visited = take(block, totals->cells, sizeof *tours.visited);
+    tours.likelihood = take(block, totals->tours, sizeof *tours.likelihood);
+    return tours;
+}
+
 static int widest_output(const struct model *model) {
     return MAX(MAX(model->layers[0].project.out, model->architecture.hidden), model->decoder.out);
 }
 
-static void plan_shared_layers(struct pass *pass, size_t rows) {
+static void plan_shared_layers(struct pass *pass, size_t rows, size_t tours) {
     const struct model *model = pass->model;
     const struct architecture a = model->architecture;
     struct block *block = &pass->device_block;
@@ -65,13 +80,13 @@ static void plan_shared_layers(struct pass *pass, size_t rows) {
     struct activations shared = {.projected = {wide, projected, projected},
                                  .hidden = {wide, a.hidden, a.hidden}};
     shared.input = shared.merged = shared.output = take_matrix(block, rows, a.dim);
-    shared.heads = take_matrix(block, rows, a.dim + a.local_dim);
-    shared.combined = shared.contracted = take_matrix(block, rows, a.dim);
+    shared.heads = take_matrix(block, MAX(rows, tours), a.dim + a.local_dim);
+    shared.combined = shared.contracted = take_matrix(block, MAX(rows, tours), a.dim);
     for (int i = 0; i < a.layers; i++)
         pass->layers[i] = shared;
     pass->decoded = (struct matrix){wide, model->decoder.out, model->decoder.out};
 
-    // The encoder is done with these by then, and there are no more tours than rows.
+    // The encoder is done with these by then.
     pass->queries = shared.combined;
     pass->glimpses = (struct matrix){shared.heads.data, a.dim, a.dim};
 }
@@ -129,14 +144,15 @@ static bool plan(struct pass *pass, const struct pack *totals) {
     pass->neighbourhood.features =
         take(device, rows * NEIGHBOURS * NEIGHBOUR_FEATURES, sizeof(float));
     pass->neighbourhood.radius = take(device, rows, sizeof(float));
-    pass->tours.order = take(device, cells, sizeof(int32_t));
-    pass->tours.length = take(device, totals->tours, sizeof(int32_t));
-    pass->tours.visited = take(device, cells, sizeof(uint8_t));
+    pass->tours = take_tours(device, totals);
     if (pass->training) {
         plan_training(pass, rows, totals->tours);
     } else {
-        plan_shared_layers(pass, rows);
+        plan_shared_layers(pass, rows, totals->tours);
         pass->scores = take(device, cells, sizeof(float));
+        pass->draws = take(device, totals->tours, sizeof(float));
+        if (pass->decode == DECODE_BEAM)
+            pass->spare_tours = take_tours(device, totals);
         if (pass->ops->shortest)
             plan_shortest(pass, totals->count, rows);
     }
@@ -144,7 +160,7 @@ static bool plan(struct pass *pass, const struct pack *totals) {
     pass->views = take(host, totals->count, sizeof(struct view));
     pass->staged_points = take(host, 2 * rows, sizeof(float));
     pass->order = take(host, cells, sizeof(int32_t));
-    pass->staged_losses = take(host, totals->tours, sizeof(float));
+    pass->staged_numbers = take(host, totals->tours, sizeof(float));
     return device->used <= device->size && host->used <= host->size;
 }
 
@@ -183,15 +199,26 @@ bool pass_reserve(struct pass *pass, const struct pack *totals, struct error *er
     return true;
 }
 
+int pass_wave(const struct pass *pass, const struct rollouts *rollouts, int wanted) {
+    const struct decoding *decoding = &rollouts->decoding;
+    if (decoding->decode != DECODE_GREEDY)
+        wanted = MIN(wanted, pass->model->device->streams ? DEVICE_WAVE : CORE_WAVE);
+    if (decoding->decode == DECODE_BEAM)
+        wanted = MAX(wanted / decoding->width, 1) * decoding->width;
+    return MIN(wanted, rollouts_view_tours(rollouts));
+}
+
 bool pass_load(struct pass *pass, const struct view_task *tasks, int count, struct error *error) {
+    pass->decode = tasks->rollouts->decoding.decode;
     struct pack totals = {.count = count};
     for (int i = 0; i < count; i++)
-        pack_add(&totals, tasks[i].rollouts->instance->n, tasks[i].rollouts->starts);
+        pack_add(&totals, tasks[i].rollouts->instance->n,
+                 pass_wave(pass, tasks[i].rollouts, INT_MAX));
     if (!pass_reserve(pass, &totals, error))
         return false;
     for (int i = 0; i < count; i++)
         pass->views[i] = (struct view){.cities = tasks[i].rollouts->instance->n,
-                                       .tours = tasks[i].rollouts->starts};
+                                       .tours = pass_wave(pass, tasks[i].rollouts, INT_MAX)};
     pass_arrange(pass);
     upload_points(pass, tasks, true, pass->upright);
     upload_points(pass, tasks, false, pass->points);

@@ -21,6 +21,7 @@ struct pass {
     const struct ops *ops;
     struct stream *stream;
     bool training;
+    enum decode decode; // of the pack
     struct pack pack;
 
     // On the device.
@@ -32,6 +33,10 @@ struct pass {
     struct matrix queries, glimpses; // [tours, dim]
     struct partial_tours tours;
     float *scores; // [cells]; not in training
+
+    // On the device, for the stepwise decoders.
+    float *draws;                     // [tours]
+    struct partial_tours spare_tours; // a beam's next step
 
     // On the device, if it has the op `shortest`.
     struct ruler *rulers;
@@ -53,8 +58,8 @@ struct pass {
     float *staged_points; // [rows, 2]
     struct ruler *staged_rulers;
     struct point *staged_places;
-    int32_t *order;       // [cells]
-    float *staged_losses; // [tours]
+    int32_t *order;        // [cells]
+    float *staged_numbers; // [tours]
 
     struct block {
         char *memory;
@@ -70,8 +75,11 @@ void pass_close(struct pass *pass);
 // pass->views, calls pass_arrange() and uploads the points.
 bool pass_reserve(struct pass *pass, const struct pack *totals, struct error *error);
 
-// Does all that for these views, with all their starts.
+// Does all that for these views, which have one kind of decoder, with their largest first waves.
 bool pass_load(struct pass *pass, const struct view_task *tasks, int count, struct error *error);
+
+// How many of a view's tours to make at once, if the caller would like `wanted`.
+int pass_wave(const struct pass *pass, const struct rollouts *rollouts, int wanted);
 
 // Queues the download of each view's shortest tour, to pass->order [rows].
 void pass_fetch_shortest(struct pass *pass, const struct view_task *tasks);

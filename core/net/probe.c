@@ -25,7 +25,7 @@ static bool record(struct pass *pass, const struct view_task *task, int steps, s
     }
 
     const struct decoder decoder = decoder_begin(pass);
-    ops->begin_tours(pass->stream, &pass->pack, &pass->tours);
+    ops->begin_tours(pass->stream, &pass->pack, 1, &pass->tours);
     for (int step = 0; step < steps; step++) {
         decoder_step(pass, &decoder);
         ops->download(pass->stream, probe->probabilities + step * n * n, pass->scores,
@@ -85,7 +85,7 @@ static bool follow(struct pass *pass, const int32_t *tours, struct arena *arena,
         return error_no_memory(error);
     encoder_run(pass);
     const struct decoder decoder = decoder_begin(pass);
-    ops->begin_tours(pass->stream, &pass->pack, &pass->tours);
+    ops->begin_tours(pass->stream, &pass->pack, 1, &pass->tours);
     for (int step = 1; step < n; step++) {
         for (int cell = 0; cell < cells; cell += n)
             visited[cell + tours[cell + step - 1]] = 1;

@@ -25,6 +25,7 @@ struct rollouts *rollouts_new(const struct instance *instance, int views, int st
     *rollouts = (struct rollouts){.instance = instance,
                                   .views = views,
                                   .starts = starts,
+                                  .decoding = {.width = 1},
                                   .budget = budget,
                                   .upright = upright};
     for (int view = 0; view < views; view++)
@@ -33,10 +34,25 @@ struct rollouts *rollouts_new(const struct instance *instance, int views, int st
     return rollouts;
 }
 
+bool rollouts_plain(const struct rollouts *rollouts) {
+    return rollouts->decoding.decode == DECODE_GREEDY && rollouts->decoding.polish == POLISH_NONE;
+}
+
+bool rollouts_wanted(const struct view_task *tasks, int count) {
+    for (int i = 0; i < count; i++)
+        if (!budget_spent(&tasks[i].rollouts->budget))
+            return true;
+    return false;
+}
+
+int rollouts_view_tours(const struct rollouts *rollouts) {
+    return rollouts->starts * rollouts->decoding.width;
+}
+
 double rollouts_view_work(const struct rollouts *rollouts) {
-    // The encoder's attention costs as much as 8 starts, and its products 6,500 units a city.
+    // The encoder's attention costs as much as 8 tours, and its products 6,500 units a city.
     double n = rollouts->instance->n;
-    return (rollouts->starts + 8) * n * n + 6500 * n;
+    return (rollouts_view_tours(rollouts) + 8) * n * n + 6500 * n;
 }
 
 void rollouts_view_points(const struct rollouts *rollouts, int view, float *points) {
@@ -67,12 +83,18 @@ static void move_end_beside_start(const struct instance *instance, int *cycle) {
     }
 }
 
-void rollouts_offer(struct rollouts *rollouts, int view, int32_t *cycles, int count) {
+int rollouts_offer(struct rollouts *rollouts, int view, int32_t *cycles, int count,
+                   struct two_opt *polisher) {
     const struct instance *instance = rollouts->instance;
     struct view_result *result = &rollouts->results[view];
-    for (int *cycle = cycles; cycle < cycles + count * instance->n; cycle += instance->n) {
+    for (int i = 0; i < count; i++) {
+        if (polisher && i > 0 && budget_spent(&rollouts->budget))
+            return i;
+        int *cycle = cycles + i * instance->n;
         if (instance->end != NO_STOP)
             move_end_beside_start(instance, cycle);
+        if (polisher)
+            two_opt_improve(polisher, cycle);
         double length = tour_length(instance, cycle);
         if (length < result->length) {
             result->length = length;
@@ -80,6 +102,7 @@ void rollouts_offer(struct rollouts *rollouts, int view, int32_t *cycles, int co
             tour_orient(instance, result->tour);
         }
     }
+    return count;
 }
 
 bool rollouts_check(const struct rollouts *rollouts, struct error *error) {

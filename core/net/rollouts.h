@@ -4,7 +4,9 @@
 #include "core/base/arena.h"
 #include "core/base/budget.h"
 #include "core/base/error.h"
+#include "core/net/decoding.h"
 #include "core/problem/instance.h"
+#include "core/problem/two_opt.h"
 
 #include <stdint.h>
 
@@ -21,6 +23,7 @@ struct view_result {
 struct rollouts {
     const struct instance *instance;
     int views, starts;
+    struct decoding decoding; // greedy, unless it is changed before any view runs
     struct budget budget;
     float *upright; // [n, 2]: the stops in the unit square, which is view 0
     struct view_result results[MAX_VIEWS];
@@ -36,6 +39,15 @@ struct view_task {
 struct rollouts *rollouts_new(const struct instance *instance, int views, int starts,
                               struct budget budget, struct arena *arena);
 
+// Whether they are greedy and unpolished. Others share a pack with no other instance.
+bool rollouts_plain(const struct rollouts *rollouts);
+
+// Whether any of the views has time left.
+bool rollouts_wanted(const struct view_task *tasks, int count);
+
+// How many tours one view makes.
+int rollouts_view_tours(const struct rollouts *rollouts);
+
 // The work of one view, in the unit of a device's `batch_work`.
 double rollouts_view_work(const struct rollouts *rollouts);
 
@@ -49,4 +61,7 @@ bool rollouts_check(const struct rollouts *rollouts, struct error *error);
 double rollouts_shortest(const struct rollouts *rollouts);
 
 // Keeps the shortest of `count` cycles, [count, n], if it beats the view's result. Reorders them.
-void rollouts_offer(struct rollouts *rollouts, int view, int32_t *cycles, int count);
+// With a polisher, each is improved first, and the budget may end the work. Returns how many it
+// took, which is at least one if there are any.
+int rollouts_offer(struct rollouts *rollouts, int view, int32_t *cycles, int count,
+                   struct two_opt *polisher);

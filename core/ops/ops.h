@@ -24,6 +24,7 @@ enum {
     NEIGHBOUR_FEATURES = 3, // distance / radius, radius, angle
     MAX_DIM = 256,          // of an embedding, which is a multiple of HEAD_DIM
     MAX_CITIES = 1024,      // in a view, which has at least 2
+    MAX_BEAM = 1024,        // tours
 };
 
 #define LOGIT_CLIP 10.0f
@@ -38,7 +39,7 @@ struct view {
     int32_t cities, first_row;
     int32_t tours, first_tour; // it may have none
     int32_t first_cell;        // of [tours, cities]
-    int32_t first_start;       // tour t begins at city first_start + t
+    int32_t first_start;       // tour t begins at city (first_start + t) / width; see `begin_tours`
 };
 
 // Views of any sizes, laid end to end.
@@ -108,9 +109,10 @@ struct decoder {
 
 // Tours in the making. Ops pass over a tour that is complete, and leave its outputs as they were.
 struct partial_tours {
-    int32_t *order;   // [cells]: the first `length` are the cities visited
-    int32_t *length;  // [tours], at least 1
-    uint8_t *visited; // [cells], by city
+    int32_t *order;    // [cells]: the first `length` are the cities visited
+    int32_t *length;   // [tours], at least 1
+    uint8_t *visited;  // [cells], by city
+    float *likelihood; // [tours]: the sum of its choices' log-probabilities; only `branch` uses it
 };
 
 // Stands for the last city of a tour that was given up.
@@ -205,8 +207,8 @@ struct ops {
                                 struct matrix queries, struct matrix values,
                                 struct neighbourhood neighbourhood, struct matrix out);
 
-    // Sets each tour to its first city alone.
-    void (*begin_tours)(struct stream *stream, const struct pack *pack,
+    // Sets each tour to its first city alone, with `width` tours in a row for each start.
+    void (*begin_tours)(struct stream *stream, const struct pack *pack, int width,
                         const struct partial_tours *tours);
 
     // out = first(its first city) + last(its last city) + the average of mean(its unvisited
@@ -218,13 +220,20 @@ struct ops {
     void (*pointer)(struct stream *stream, const struct pack *pack, struct matrix glimpses,
                     const struct pointer *pointer, const struct partial_tours *tours, float *out);
 
-    // Extends each tour by the unvisited city that scores highest, the lowest of equals. Whatever
-    // the scores are, NaN included, it takes an unvisited city.
+    // Extends each tour by the unvisited city that scores highest, the lowest of equals. With
+    // `draws` [tours], it first looks for the lowest one at which the running sum of exp(score)
+    // passes the tour's draw. Whatever the scores are, NaN included, it takes an unvisited city.
     void (*select)(struct stream *stream, const struct pack *pack, const float *scores,
-                   const struct partial_tours *tours);
+                   const float *draws, const struct partial_tours *tours);
 
-    // Optional: begin_tours, then query, attention, pointer and select until every tour is
-    // complete, into `order` [cells]. It may give up, and return false, once the budget is spent.
+    // Every `width` tours of a view are a beam, and none is complete. Of all the ways to extend a
+    // beam's tours by an unvisited city, `to` gets the `width` likeliest, in the order of their
+    // cells. The lower cell wins a tie, and NaN counts as -INFINITY.
+    void (*branch)(struct stream *stream, const struct pack *pack, const float *scores, int width,
+                   const struct partial_tours *from, const struct partial_tours *to);
+
+    // Optional: greedy tours of width 1, as from begin_tours and then query, attention, pointer and
+    // select, into `order` [cells]. It may give up, and return false, once the budget is spent.
     bool (*rollout)(struct stream *stream, const struct pack *pack, const struct decoder *decoder,
                     int32_t *order, const struct budget *budget);
 

@@ -63,12 +63,12 @@ bool shard_learn(struct pass *pass, double stretch_weight, float *d_contrast, do
         contrast_head_back(pass, d_contrast);
     encoder_back(pass);
 
-    ops->download(pass->stream, pass->staged_losses, pass->losses,
+    ops->download(pass->stream, pass->staged_numbers, pass->losses,
                   sizeof(float) * pass->pack.tours);
     if (!pass_finish(pass, error))
         return false;
     *loss = 0;
     for (int i = 0; i < pass->pack.tours; i++)
-        *loss += stretch_weight * pass->staged_losses[i];
+        *loss += stretch_weight * pass->staged_numbers[i];
     return true;
 }

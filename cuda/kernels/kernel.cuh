@@ -35,6 +35,16 @@ DEVICE int warp_in_view() {
     return thread_in_view() / WARP;
 }
 
+// The sum over this lane and those before it.
+template <typename T> DEVICE T warp_running_sum(T value) {
+    UNROLL
+    for (int back = 1; back < WARP; back *= 2) {
+        const T earlier = warp_read(value, (lane_number() + WARP - back) % WARP);
+        value += lane_number() >= back ? earlier : 0;
+    }
+    return value;
+}
+
 DEVICE float *row_of(struct matrix matrix, int row) {
     return matrix.data + (size_t)row * matrix.stride;
 }

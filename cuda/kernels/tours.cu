@@ -8,13 +8,14 @@ static struct grid warp_for_each_tour(const struct pack *pack) {
     return grid{pack->count, divide_up(pack->max_tours, THREADS / WARP), THREADS, 0};
 }
 
-static __global__ void begin_kernel(const struct view *views, struct partial_tours tours) {
+static __global__ void begin_kernel(const struct view *views, int width,
+                                    struct partial_tours tours) {
     const struct view view = views[blockIdx.x];
     const int tour = warp_in_view();
     if (tour >= view.tours)
         return;
     const size_t cell = first_cell_of(view, tour);
-    const int start = view.first_start + tour;
+    const int start = (view.first_start + tour) / width;
     for (int city = lane_number(); city < view.cities; city += WARP)
         tours.visited[cell + city] = city == start;
     if (lane_number() == 0) {
@@ -23,10 +24,10 @@ static __global__ void begin_kernel(const struct view *views, struct partial_tou
     }
 }
 
-void gpu_begin_tours(struct stream *stream, const struct pack *pack,
+void gpu_begin_tours(struct stream *stream, const struct pack *pack, int width,
                      const struct partial_tours *tours) {
     launch(stream, "begin the tours", warp_for_each_tour(pack), begin_kernel, pack->device_views,
-           *tours);
+           width, *tours);
 }
 
 static __global__ void query_kernel(const struct view *views, struct decoder decoder,
@@ -55,16 +56,26 @@ void gpu_query(struct stream *stream, const struct pack *pack, const struct deco
 }
 
 static __global__ void select_kernel(const struct view *views, const float *scores,
-                                     struct partial_tours tours) {
+                                     const float *draws, struct partial_tours tours) {
     const struct view view = views[blockIdx.x];
     const struct seeker seeker = tour_seeker(view, tours, warp_in_view());
     if (!seeker.active)
         return;
     const size_t cell = first_cell_of(view, warp_in_view());
     struct choice best = no_choice();
-    for (int city = lane_number(); city < view.cities; city += WARP)
-        if (!seeker.visited[city])
-            best = offer(best, scores[cell + city], city);
+    float before = 0;
+    for (int first = 0; first < view.cities; first += WARP) {
+        const int city = first + lane_number();
+        const bool open = city < view.cities && !seeker.visited[city];
+        float score = open ? scores[cell + city] : -INFINITY;
+        if (draws) { // the cities past the draw all win, and so the lowest of them does
+            const float probability = expf(score), sum = before + warp_running_sum(probability);
+            before = warp_read(sum, WARP - 1);
+            score = probability > 0 && sum > draws[seeker.row] ? INFINITY : score;
+        }
+        if (open)
+            best = offer(best, score, city);
+    }
     const int next = best_of_lanes(best, 1);
     warp_barrier();
     if (lane_number() == 0) {
@@ -74,7 +85,7 @@ static __global__ void select_kernel(const struct view *views, const float *scor
 }
 
 void gpu_select(struct stream *stream, const struct pack *pack, const float *scores,
-                const struct partial_tours *tours) {
+                const float *draws, const struct partial_tours *tours) {
     launch(stream, "select the next cities", warp_for_each_tour(pack), select_kernel,
-           pack->device_views, scores, *tours);
+           pack->device_views, scores, draws, *tours);
 }

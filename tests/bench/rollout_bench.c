@@ -1,5 +1,6 @@
-// Times the ×8 rollouts from every city on uniform instances.
+// Times the rollouts on uniform instances: by default greedy, ×8 and from every city.
 #include "core/base/clock.h"
+#include "core/base/macros.h"
 #include "core/net/net.h"
 #include "core/net/weights.h"
 #include "core/ops/cpu/cpu.h"
@@ -12,13 +13,16 @@
 
 static const char USAGE[] =
     "usage: rollout_bench [-n CITIES] [-c COUNT] [-t THREADS] [-l LEVEL] [-w WEIGHTS]\n"
+    "                     [-v VIEWS] [-s STARTS] [-S SAMPLES | -B BEAM] [-p]\n"
+    "-p polishes with 2-opt.\n"
     "LEVEL is 0 for SSE2 or NEON, 1 for AVX2 and 2 for AVX-512; the default is the best.\n"
     "Prints the median CPU and wall seconds of an instance, and the mean length.\n";
 
 enum { MAX_COUNT = 1000 };
 
 struct bench {
-    int cities, count, threads, level;
+    int cities, count, threads, level, views, starts;
+    struct decoding decoding;
     const char *weights;
     struct net *net;
     struct pool *pool;
@@ -32,10 +36,11 @@ static bool time_instance(struct bench *bench, int index, struct arena *arena,
     if (!distribution_draw(DISTRIBUTION_UNIFORM, bench->cities, &random, arena, &instance, error))
         return false;
     double cpu = clock_cpu(), wall = clock_now();
-    struct rollouts *rollouts =
-        rollouts_new(&instance, MAX_VIEWS, instance.n, budget_share(NULL, 1), arena);
+    struct rollouts *rollouts = rollouts_new(
+        &instance, bench->views, MIN(bench->starts, instance.n), budget_share(NULL, 1), arena);
     if (!rollouts)
         return error_no_memory(error);
+    rollouts->decoding = bench->decoding;
     net_roll_out_all(bench->net, bench->pool, rollouts);
     bench->cpu[index] = clock_cpu() - cpu;
     bench->wall[index] = clock_now() - wall;
@@ -75,8 +80,14 @@ static int number(int least, int most) {
 }
 
 int main(int argc, char **argv) {
-    struct bench bench = {.cities = 100, .count = 9, .threads = 1, .level = cpu_best_level()};
-    for (int option = 0; (option = getopt(argc, argv, "n:c:t:l:w:")) != -1;) {
+    struct bench bench = {.cities = 100,
+                          .count = 9,
+                          .threads = 1,
+                          .level = cpu_best_level(),
+                          .views = MAX_VIEWS,
+                          .starts = MAX_CITIES,
+                          .decoding.width = 1};
+    for (int option = 0; (option = getopt(argc, argv, "n:c:t:l:w:v:s:S:B:p")) != -1;) {
         if (option == 'n')
             bench.cities = number(2, MAX_CITIES);
         else if (option == 'c')
@@ -87,6 +98,15 @@ int main(int argc, char **argv) {
             bench.level = number(0, cpu_best_level());
         else if (option == 'w')
             bench.weights = optarg;
+        else if (option == 'v')
+            bench.views = number(1, MAX_VIEWS);
+        else if (option == 's')
+            bench.starts = number(1, MAX_CITIES);
+        else if (option == 'S' || option == 'B')
+            bench.decoding = (struct decoding){option == 'S' ? DECODE_SAMPLE : DECODE_BEAM,
+                                               number(1, MAX_WIDTH), bench.decoding.polish, 0};
+        else if (option == 'p')
+            bench.decoding.polish = POLISH_TWO_OPT;
         else
             return fputs(USAGE, stderr), 2;
     }

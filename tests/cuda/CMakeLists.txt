@@ -36,7 +36,7 @@ set_tests_properties(cuda_daemon PROPERTIES LABELS "cuda;threads" TIMEOUT 400)
 set_tests_properties(cuda_ops cuda_conformance cuda_module cuda_rollout PROPERTIES LABELS cuda
                      TIMEOUT 400)
 
-foreach(name back_ops gradient net)
+foreach(name back_ops decoding gradient net)
   add_test(NAME cuda_${name} COMMAND ${name}_test ${stand_in})
   set_tests_properties(cuda_${name} PROPERTIES LABELS cuda TIMEOUT 400)
 endforeach()

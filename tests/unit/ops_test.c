@@ -69,8 +69,10 @@ COMPARISON(neighbour_attention) {
 }
 
 COMPARISON(begin_tours) {
-    struct partial_tours tours = random_tours(t, true);
-    t->ops->begin_tours(t->stream, &t->pack, &tours);
+    for (int width = 1; width <= 3; width += 2) {
+        struct partial_tours tours = random_tours(t, true);
+        t->ops->begin_tours(t->stream, &t->pack, width, &tours);
+    }
 }
 
 TRAINING_COMPARISON(query) {
@@ -87,13 +89,51 @@ COMPARISON(pointer) {
                     trial_poisoned(t, t->pack.cells));
 }
 
-COMPARISON(select_with_ties) {
+static const float *tied_scores(struct trial *t) {
     float *scores = ARENA_NEW(&t->arena, float, t->pack.cells);
     for (int i = 0; i < t->pack.cells; i++)
         scores[i] = random_below(&t->random, 4) ? -random_below(&t->random, 9) : -INFINITY;
+    return trial_exact(t, scores, t->pack.cells * sizeof *scores);
+}
+
+COMPARISON(select_with_ties) {
     struct partial_tours tours = random_tours(t, true);
-    t->ops->select(t->stream, &t->pack, trial_exact(t, scores, t->pack.cells * sizeof *scores),
-                   &tours);
+    t->ops->select(t->stream, &t->pack, tied_scores(t), NULL, &tours);
+}
+
+// The probabilities add up to less than some of the draws.
+TRAINING_COMPARISON(select_with_draws) {
+    struct partial_tours tours = random_tours(t, true);
+    const float *scores = trial_uniform(t, t->pack.cells, -9, -1);
+    t->ops->select(t->stream, &t->pack, scores, trial_uniform(t, t->pack.tours, 0, 1), &tours);
+}
+
+// Each view by itself, in as many beams up to three as its tours divide into.
+static void branch_views(struct trial *t, const float *scores, float *likelihood) {
+    struct partial_tours from = random_tours(t, false), to = random_tours(t, false);
+    from.likelihood = likelihood;
+    to.likelihood = zeros(t, t->pack.tours, sizeof(float));
+    for (int i = 0; i < t->pack.count; i++) {
+        struct pack one = t->pack;
+        one.count = 1;
+        one.views += i;
+        one.device_views += i;
+        one.max_tours = one.views->tours;
+        int beams = one.max_tours % 3 == 0 ? 3 : one.max_tours % 2 == 0 ? 2 : 1;
+        if (one.max_tours > 0)
+            t->ops->branch(t->stream, &one, scores, one.max_tours / beams, &from, &to);
+    }
+}
+
+TRAINING_COMPARISON(branch) {
+    const float *scores = trial_uniform(t, t->pack.cells, -9, 0);
+    branch_views(t, scores, trial_uniform(t, t->pack.tours, -3, 0));
+}
+
+COMPARISON(branch_with_ties_and_nan) {
+    float *equal = zeros(t, t->pack.tours, sizeof(float));
+    branch_views(t, tied_scores(t), equal);
+    branch_views(t, trial_poisoned(t, t->pack.cells), equal);
 }
 
 // Returns how many of the tours differ from `expected`, if that is given.
@@ -122,12 +162,12 @@ static const int32_t *roll_out_unfused(struct trial *t, const struct decoder *de
     struct matrix queries = trial_matrix(t, t->pack.tours, t->dim, 0);
     struct matrix glimpses = trial_matrix(t, t->pack.tours, t->dim, 0);
     float *scores = trial_poisoned(t, t->pack.cells);
-    t->ops->begin_tours(t->stream, &t->pack, &tours);
+    t->ops->begin_tours(t->stream, &t->pack, 1, &tours);
     for (int length = 1; length < t->pack.max_cities; length++) {
         t->ops->query(t->stream, &t->pack, decoder, &tours, queries);
         t->ops->attention(t->stream, &t->pack, queries, &decoder->attention, &tours, glimpses);
         t->ops->pointer(t->stream, &t->pack, glimpses, &decoder->pointer, &tours, scores);
-        t->ops->select(t->stream, &t->pack, scores, &tours);
+        t->ops->select(t->stream, &t->pack, scores, NULL, &tours);
     }
     return tours.order;
 }
@@ -158,9 +198,9 @@ static void roll_out_on_nan(struct trial *t, struct trial *reference) {
 
     struct partial_tours tours = random_tours(t, true);
     const float *scores = trial_poisoned(t, t->pack.cells);
-    t->ops->begin_tours(t->stream, &t->pack, &tours);
+    t->ops->begin_tours(t->stream, &t->pack, 1, &tours);
     for (int length = 1; length < t->pack.max_cities; length++)
-        t->ops->select(t->stream, &t->pack, scores, &tours);
+        t->ops->select(t->stream, &t->pack, scores, NULL, &tours);
     check_tours(t, tours.order, NULL);
 }
 
@@ -181,6 +221,9 @@ int main(int argc, char **argv) {
         cmocka_unit_test(query),
         cmocka_unit_test(pointer),
         cmocka_unit_test(select_with_ties),
+        cmocka_unit_test(select_with_draws),
+        cmocka_unit_test(branch),
+        cmocka_unit_test(branch_with_ties_and_nan),
         cmocka_unit_test(fused_rollout),
         cmocka_unit_test(scores_that_are_nan_still_give_tours),
     };

@@ -49,7 +49,7 @@ struct partial_tours random_tours(struct trial *t, bool one_complete) {
                 visited[cell + order[cell + i]] = 1;
         }
     }
-    struct partial_tours tours;
+    struct partial_tours tours = {0};
     tours.order = trial_exact(t, order, t->pack.cells * sizeof *order);
     tours.length = trial_exact(t, lengths, t->pack.tours * sizeof *lengths);
     tours.visited = trial_exact(t, visited, t->pack.cells);

@@ -20,6 +20,7 @@ struct device *ref_open(struct error *error) {
         .query = ref_query,
         .pointer = ref_pointer,
         .select = ref_select,
+        .branch = ref_branch,
         .trace = ref_trace,
         .linear_back = ref_linear_back,
         .add_norm_back = ref_add_norm_back,

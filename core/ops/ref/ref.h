@@ -14,6 +14,7 @@ OP(begin_tours) ref_begin_tours;
 OP(query) ref_query;
 OP(pointer) ref_pointer;
 OP(select) ref_select;
+OP(branch) ref_branch;
 OP(trace) ref_trace;
 OP(linear_back) ref_linear_back;
 OP(add_norm_back) ref_add_norm_back;

@@ -20,6 +20,7 @@ const struct ops SIMD(ops) = {
     .query = SIMD(query),
     .pointer = SIMD(pointer),
     .select = ref_select,
+    .branch = ref_branch,
     .rollout = SIMD(rollout),
     .trace = ref_trace,
     .linear_back = SIMD(linear_back),
