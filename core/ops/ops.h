@@ -220,9 +220,11 @@ struct ops {
     void (*pointer)(struct stream *stream, const struct pack *pack, struct matrix glimpses,
                     const struct pointer *pointer, const struct partial_tours *tours, float *out);
 
+    // The next two take `scores` as `pointer` leaves them: -INFINITY or NaN for a visited city.
+
     // Extends each tour by the unvisited city that scores highest, the lowest of equals. With
     // `draws` [tours], it first looks for the lowest one at which the running sum of exp(score)
-    // passes the tour's draw. Whatever the scores are, NaN included, it takes an unvisited city.
+    // passes the tour's draw. Even if all are NaN, it takes an unvisited city.
     void (*select)(struct stream *stream, const struct pack *pack, const float *scores,
                    const float *draws, const struct partial_tours *tours);
 

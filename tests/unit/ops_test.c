@@ -89,29 +89,32 @@ COMPARISON(pointer) {
                     trial_poisoned(t, t->pack.cells));
 }
 
-static const float *tied_scores(struct trial *t) {
+// Log-probabilities for these tours. Whole numbers, and some -INFINITY, if `tied`.
+static const float *random_scores(struct trial *t, const struct partial_tours *tours, bool tied) {
+    const uint8_t *visited = trial_download(t, tours->visited, t->pack.cells);
     float *scores = ARENA_NEW(&t->arena, float, t->pack.cells);
-    for (int i = 0; i < t->pack.cells; i++)
-        scores[i] = random_below(&t->random, 4) ? -random_below(&t->random, 9) : -INFINITY;
+    for (int i = 0; i < t->pack.cells; i++) {
+        const float score = -1 - 12 * (float)random_unit(&t->random);
+        scores[i] = visited[i] || (tied && score < -10) ? -INFINITY : tied ? floorf(score) : score;
+    }
     return trial_exact(t, scores, t->pack.cells * sizeof *scores);
 }
 
 COMPARISON(select_with_ties) {
     struct partial_tours tours = random_tours(t, true);
-    t->ops->select(t->stream, &t->pack, tied_scores(t), NULL, &tours);
+    t->ops->select(t->stream, &t->pack, random_scores(t, &tours, true), NULL, &tours);
 }
 
 // The probabilities add up to less than some of the draws.
 TRAINING_COMPARISON(select_with_draws) {
-    struct partial_tours tours = random_tours(t, true);
-    const float *scores = trial_uniform(t, t->pack.cells, -9, -1);
+    struct partial_tours tours = random_tours(t, false);
+    const float *scores = random_scores(t, &tours, false);
     t->ops->select(t->stream, &t->pack, scores, trial_uniform(t, t->pack.tours, 0, 1), &tours);
 }
 
 // Each view by itself, in as many beams up to three as its tours divide into.
-static void branch_views(struct trial *t, const float *scores, float *likelihood) {
-    struct partial_tours from = random_tours(t, false), to = random_tours(t, false);
-    from.likelihood = likelihood;
+static void branch_views(struct trial *t, const float *scores, struct partial_tours from) {
+    struct partial_tours to = random_tours(t, false);
     to.likelihood = zeros(t, t->pack.tours, sizeof(float));
     for (int i = 0; i < t->pack.count; i++) {
         struct pack one = t->pack;
@@ -126,14 +129,16 @@ static void branch_views(struct trial *t, const float *scores, float *likelihood
 }
 
 TRAINING_COMPARISON(branch) {
-    const float *scores = trial_uniform(t, t->pack.cells, -9, 0);
-    branch_views(t, scores, trial_uniform(t, t->pack.tours, -3, 0));
+    struct partial_tours tours = random_tours(t, false);
+    tours.likelihood = trial_uniform(t, t->pack.tours, -3, 0);
+    branch_views(t, random_scores(t, &tours, false), tours);
 }
 
 COMPARISON(branch_with_ties_and_nan) {
-    float *equal = zeros(t, t->pack.tours, sizeof(float));
-    branch_views(t, tied_scores(t), equal);
-    branch_views(t, trial_poisoned(t, t->pack.cells), equal);
+    struct partial_tours tours = random_tours(t, false);
+    tours.likelihood = zeros(t, t->pack.tours, sizeof(float));
+    branch_views(t, random_scores(t, &tours, true), tours);
+    branch_views(t, trial_poisoned(t, t->pack.cells), tours);
 }
 
 // Returns how many of the tours differ from `expected`, if that is given.

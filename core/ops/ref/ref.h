@@ -22,3 +22,13 @@ OP(attention_back) ref_attention_back;
 OP(neighbour_attention_back) ref_neighbour_attention_back;
 OP(query_back) ref_query_back;
 OP(pointer_loss) ref_pointer_loss;
+
+// Parts of ref_select() and ref_branch(), for a back end that chooses in its own way.
+
+// Extends the view's tour by `city`, or if that is −1 by its best.
+void ref_extend(const struct partial_tours *tours, const struct view *view, int index,
+                const float *scores, int city);
+
+// Sets the view's tour `index` in `to` to the extension that a cell of `from` stands for.
+void ref_graft(const struct view *view, int cell, const float *scores,
+               const struct partial_tours *from, const struct partial_tours *to, int index);

@@ -2,7 +2,6 @@
 #include "core/ops/pack.h"
 #include "core/ops/ref/ref.h"
 
-#include <math.h>
 #include <string.h>
 
 void ref_begin_tours(UNUSED_STREAM, const struct pack *pack, int width,
@@ -79,41 +78,6 @@ void ref_query_back(UNUSED_STREAM, const struct pack *pack, const struct partial
                         matrix_row(d_mean, view->first_row + city)[column] +=
                             d / (view->cities - tour.length);
             }
-        }
-    }
-}
-
-static int drawn_city(struct tour_state tour, int cities, const float *scores, float draw) {
-    double sum = 0;
-    for (int city = 0; city < cities; city++) {
-        sum += tour.visited[city] ? 0 : expf(scores[city]);
-        if (sum > draw)
-            return city;
-    }
-    return -1;
-}
-
-static int best_city(struct tour_state tour, int cities, const float *scores) {
-    int best = -1;
-    for (int city = 0; city < cities; city++)
-        if (!tour.visited[city] && (best < 0 || scores[city] > scores[best]))
-            best = city;
-    return best;
-}
-
-void ref_select(UNUSED_STREAM, const struct pack *pack, const float *scores, const float *draws,
-                const struct partial_tours *tours) {
-    FOR_EACH_VIEW (pack) {
-        for (int index = 0; index < view->tours; index++) {
-            struct tour_state tour = tour_state(tours, view, index);
-            if (tour.length == view->cities)
-                continue;
-            const float *own = scores + tour.cell;
-            int city = draws ? drawn_city(tour, view->cities, own, draws[tour.row]) : -1;
-            if (city < 0)
-                city = best_city(tour, view->cities, own);
-            tours->order[tour.cell + tours->length[tour.row]++] = city;
-            tours->visited[tour.cell + city] = 1;
         }
     }
 }

@@ -36,6 +36,8 @@ OP(attention) SIMD(attention);
 OP(neighbour_attention) SIMD(neighbour_attention);
 OP(query) SIMD(query);
 OP(pointer) SIMD(pointer);
+OP(select) SIMD(select);
+OP(branch) SIMD(branch);
 OP(rollout) SIMD(rollout);
 OP(linear_back) SIMD(linear_back);
 OP(add_norm_back) SIMD(add_norm_back);

@@ -75,6 +75,21 @@ INLINE vec vec_select(ivec mask, vec yes, vec no) {
     return (vec)((mask & (ivec)yes) | (~mask & (ivec)no));
 }
 
+// A bit for each lane of a mask.
+INLINE unsigned vec_bits(ivec mask) {
+#if defined __AVX512F__
+    return _mm512_movepi32_mask((__m512i)mask);
+#elif defined __x86_64__
+    return X86(movemask)((vec)mask);
+#else
+    unsigned bits = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        bits |= mask[lane] & 1 << lane;
+    return bits;
+#endif
+}
+
+// b, if either is NaN.
 INLINE vec vec_max(vec a, vec b) {
 #ifdef __x86_64__
     return X86(max)(a, b);
