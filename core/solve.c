@@ -26,7 +26,10 @@ static bool take_initial_tour(struct job *job, struct error *error) {
         error_prefix(error, "initial_tour");
         return error_point(error, "/initial_tour");
     }
-    job->answer.initial_length = tour_length(instance, job->tours);
+    // The other way round, the same legs may add up to a last digit more.
+    const double as_given = tour_length(instance, job->tours);
+    tour_orient(instance, job->tours);
+    job->answer.initial_length = fmax(as_given, tour_length(instance, job->tours));
     job->tour_count = 1;
     return true;
 }
@@ -92,32 +95,30 @@ static bool run_search(const struct solver *solver, struct job *job, struct erro
     return true;
 }
 
-// The search works on rounded costs, so the user's own numbers have the last word here.
-static void keep_shortest(struct job *job) {
+// A lone stop has no rollouts, and its tour is the 0 that is there.
+static void take_shortest(struct job *job) {
     const struct instance *instance = &job->request->instance;
-    struct answer *answer = &job->answer;
-    answer->length = INFINITY;
-    if (answer->method != METHOD_NEURAL || instance->n == 1) {
-        tour_orient(instance, answer->tour);
-        answer->length = tour_length(instance, answer->tour);
-    }
+    double shortest = INFINITY;
     for (int i = 0; i < job->tour_count; i++) {
-        int *tour = job->tours + (size_t)i * instance->n;
-        tour_orient(instance, tour);
-        double length = tour_length(instance, tour);
-        if (length < answer->length) {
-            answer->length = length;
-            copy_tour(answer->tour, tour, instance->n);
+        const int *tour = job->tours + i * instance->n;
+        const double length = tour_length(instance, tour);
+        if (length < shortest) {
+            shortest = length;
+            copy_tour(job->answer.tour, tour, instance->n);
         }
     }
-    answer->lower_bound = fmin(answer->lower_bound, answer->length);
 }
 
 bool solve_end(const struct solver *solver, struct job *job, struct error *error) {
+    const struct instance *instance = &job->request->instance;
+    struct answer *answer = &job->answer;
     if ((job->rollouts && !take_rollouts(job, error)) || !run_search(solver, job, error))
         return false;
-    keep_shortest(job);
-    if (tour_check(&job->request->instance, job->answer.tour, error))
+    if (answer->method == METHOD_NEURAL)
+        take_shortest(job);
+    answer->length = tour_length(instance, answer->tour);
+    answer->lower_bound = fmin(answer->lower_bound, answer->length);
+    if (tour_check(instance, answer->tour, error))
         return true;
     if (error->kind == ERROR_INVALID)
         error->kind = ERROR_INTERNAL;
