@@ -2,7 +2,7 @@
 // split their sums. The same product always gives the same bits.
 #pragma once
 
-#include "core/ops/cpu/product.h"
+#include "core/ops/ops.h"
 
 #ifdef __cplusplus
 extern "C" {

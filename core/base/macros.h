@@ -4,3 +4,10 @@
 #include <sys/param.h>
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+// For a function in a header that a GPU's kernels call too.
+#ifdef __CUDACC__
+#define ON_ANY_DEVICE static inline __host__ __device__
+#else
+#define ON_ANY_DEVICE static inline
+#endif

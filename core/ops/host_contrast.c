@@ -1,7 +1,7 @@
 // The contrastive term on the host.
 #include "core/base/arena.h"
-#include "core/ops/cpu/product.h"
 #include "core/ops/host.h"
+#include "core/ops/host_product.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // The optimiser's ops on the host.
 #include "core/base/macros.h"
-#include "core/ops/cpu/product.h"
 #include "core/ops/host.h"
+#include "core/ops/host_product.h"
 
 #include <stdlib.h>
 

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "core/base/error.h"
+#include "core/base/point.h"
 #include "core/ops/update.h"
-#include "core/problem/instance.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -61,6 +61,13 @@ struct matrix {
 static inline float *matrix_row(struct matrix matrix, int row) {
     return matrix.data + (size_t)row * matrix.stride;
 }
+
+// One side of a matrix product.
+struct factor {
+    const float *data;
+    int stride;
+    bool transposed;
+};
 
 struct linear {
     const float *weight; // [in, out]
@@ -121,7 +128,7 @@ enum { UNFINISHED = -1 };
 // How the tours of a view are measured: the fields of its instance.
 struct ruler {
     enum metric metric;
-    int32_t start, end;
+    int32_t start, end; // `end` is below 0 if no last stop is set
 };
 
 struct rulers {

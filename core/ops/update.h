@@ -1,15 +1,11 @@
 // What the ops that change the weights take, and the arithmetic that all back ends share.
 #pragma once
 
+#include "core/base/macros.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-#ifdef __CUDACC__
-#define ON_ANY_DEVICE static inline __host__ __device__
-#else
-#define ON_ANY_DEVICE static inline
-#endif
 
 // One parameter's place in the arrays of an update.
 struct slot {

@@ -1,6 +1,6 @@
 #include "core/problem/instance.h"
 
-#include "core/problem/metric.h"
+#include "core/base/metric.h"
 
 #include <stddef.h>
 

@@ -1,5 +1,5 @@
 // Measures the tours by their instance's own metric, in double precision, and keeps the shortest.
-#include "core/problem/metric.h"
+#include "core/base/metric.h"
 #include "cuda/kernels/kernel.cuh"
 
 enum { WARPS = 4, THREADS = WARPS * WARP };
@@ -20,7 +20,7 @@ DEVICE double share_of_length(const struct measure *measure, const int32_t *cycl
     if (here == end)
         return 0;
     const int next = cycle[(i + (cycle[(i + 1) % n] == end ? 2 : 1)) % n];
-    if (end == NO_STOP || here != measure->ruler.start)
+    if (end < 0 || here != measure->ruler.start)
         return cost(measure, here, next);
     const int previous = cycle[(i + n - (cycle[(i + n - 1) % n] == end ? 2 : 1)) % n];
     const double onward = cost(measure, here, next);

@@ -1,5 +1,5 @@
-#include "core/ops/cpu/product.h"
 #include "core/ops/cpu/simd/simd.h"
+#include "core/ops/host_product.h"
 #include "core/ops/pack.h"
 
 static struct factor factor(struct matrix matrix, bool transposed) {

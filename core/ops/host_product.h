@@ -3,12 +3,6 @@
 
 #include "core/ops/ops.h"
 
-struct factor {
-    const float *data;
-    int stride;
-    bool transposed;
-};
-
 // out [rows, out.columns] = scale * a · b + keep * out, where `depth` is the inner dimension.
 // A failure is written to `error`, which is otherwise left alone.
 void host_product(int rows, int depth, float scale, struct factor a, struct factor b, float keep,

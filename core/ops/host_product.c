@@ -1,4 +1,4 @@
-#include "core/ops/cpu/product.h"
+#include "core/ops/host_product.h"
 
 #include <dnnl.h>
 

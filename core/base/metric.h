@@ -1,25 +1,20 @@
 // The cost of a leg between two points. It is in a header so that a GPU can compile it too.
 #pragma once
 
-#include "core/problem/instance.h"
+#include "core/base/macros.h"
+#include "core/base/point.h"
 
 #include <math.h>
 
-#ifdef __CUDACC__
-#define PORTABLE static inline __host__ __device__
-#else
-#define PORTABLE static inline
-#endif
-
 // hypot() is slow, and only needed where the squares would underflow.
-PORTABLE double euclidean(double dx, double dy) {
+ON_ANY_DEVICE double euclidean(double dx, double dy) {
     double square = dx * dx + dy * dy;
     return square > 1e-290 ? sqrt(square) : hypot(dx, dy);
 }
 
 // The haversine of the angle and its complement are each a sum of squares, so the result is
 // accurate for neighbours and for antipodes alike.
-PORTABLE double great_circle(struct point a, struct point b) {
+ON_ANY_DEVICE double great_circle(struct point a, struct point b) {
     const double half_degree = M_PI / 360;
     double east = remainder(a.x - b.x, 360.0) * half_degree;
     double north = (a.y - b.y) * half_degree;
@@ -30,12 +25,12 @@ PORTABLE double great_circle(struct point a, struct point b) {
 }
 
 // TSPLIB fixes this value of π, and its published optima depend on it.
-PORTABLE double geo_radians(double degrees_minutes) {
+ON_ANY_DEVICE double geo_radians(double degrees_minutes) {
     double degrees = trunc(degrees_minutes);
     return 3.141592 * (degrees + 5 * (degrees_minutes - degrees) / 3) / 180;
 }
 
-PORTABLE double geo(struct point a, struct point b) {
+ON_ANY_DEVICE double geo(struct point a, struct point b) {
     double q1 = cos(geo_radians(a.y) - geo_radians(b.y));
     double q2 = cos(geo_radians(a.x) - geo_radians(b.x));
     double q3 = cos(geo_radians(a.x) + geo_radians(b.x));
@@ -43,7 +38,7 @@ PORTABLE double geo(struct point a, struct point b) {
     return floor(6378.388 * acos(cosine) + 1);
 }
 
-PORTABLE double metric_cost(enum metric metric, struct point a, struct point b) {
+ON_ANY_DEVICE double metric_cost(enum metric metric, struct point a, struct point b) {
     double dx = fabs(a.x - b.x), dy = fabs(a.y - b.y);
     switch (metric) {
     case METRIC_MANHATTAN:
