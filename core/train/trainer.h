@@ -36,8 +36,8 @@ struct weights *trainer_initial_weights(const struct recipe *recipe, struct aren
 bool trainer_open(struct trainer *trainer, struct arena *arena, struct error *error);
 void trainer_close(struct trainer *trainer);
 
-// Times a few steps to find how many fit in `seconds`, and leaves the trainer as it was.
-bool trainer_plan(struct trainer *trainer, double seconds, int *steps, struct error *error);
+// From the samples of a step to the update of the weights, at this learning rate.
+bool trainer_learn(struct trainer *trainer, int step, double rate, struct error *error);
 
 // Takes the next step, and adds a point to the curve if one is due.
 bool trainer_step(struct trainer *trainer, struct error *error);

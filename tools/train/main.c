@@ -3,15 +3,20 @@
 #include "core/base/file.h"
 #include "core/solver.h"
 #include "core/train/checkpoint.h"
+#include "core/train/pace.h"
 #include "tools/train/options.h"
 #include "tools/train/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+
+// Of --minutes, what may go to timing the steps, and the most that does.
+static const double TIMING_SHARE = 0.025, TIMING_SECONDS = 20;
 
 struct run {
     struct options options;
@@ -112,6 +117,19 @@ static bool save(struct run *run, struct error *error) {
     return curve_write(&run->trainer.progress.curve, run->curve, error);
 }
 
+static bool choose_steps(struct run *run, struct error *error) {
+    const double seconds = 60 * run->options.minutes;
+    int steps = run->options.recipe.steps;
+    if (steps == 0) {
+        struct pace pace;
+        if (!pace_measure(&run->trainer, fmin(TIMING_SHARE * seconds, TIMING_SECONDS), &pace,
+                          error))
+            return false;
+        steps = pace_steps(&pace, &run->trainer.corpus, seconds - (clock_now() - run->began));
+    }
+    return recipe_set_steps(&run->options.recipe, steps, &run->arena, error);
+}
+
 // A new run saves at once, so that a place which cannot be written shows before any work is lost.
 static bool prepare(struct run *run, struct error *error) {
     struct options *options = &run->options;
@@ -127,10 +145,7 @@ static bool prepare(struct run *run, struct error *error) {
         run->saved_step = trainer->progress.step;
         return true;
     }
-    int steps = options->recipe.steps;
-    double seconds = 60 * options->minutes - (clock_now() - run->began);
-    return (steps > 0 || trainer_plan(trainer, seconds, &steps, error)) &&
-           recipe_set_steps(&options->recipe, steps, &run->arena, error) && save(run, error);
+    return choose_steps(run, error) && save(run, error);
 }
 
 static bool finished(const struct run *run) {
