@@ -1,5 +1,6 @@
 #include "proto/fields.h"
 
+#include "core/formats/tsplib.h"
 #include "proto/value.h"
 
 #include <errno.h>
@@ -18,6 +19,18 @@ const char *const METHOD_NAMES[] = {
 
 static const char *const EFFORT_NAMES[] = {
     [EFFORT_STANDARD] = "standard", [EFFORT_FAST] = "fast", [EFFORT_BEST] = "best", NULL};
+
+static const char *const DECODE_NAMES[] = {
+    [DECODE_GREEDY] = "greedy", [DECODE_SAMPLE] = "sample", [DECODE_BEAM] = "beam", NULL};
+
+static const char *const POLISH_NAMES[] = {
+    [POLISH_NONE] = "none", [POLISH_TWO_OPT] = "two_opt", NULL};
+
+// A field as it was written, which has all the digits of a long number.
+static struct span text_of(const struct input *input, const char *name) {
+    const char *setting = input_setting(input, name);
+    return setting ? span_of(setting) : span_member(span_trim(input->text), name);
+}
 
 // These three leave the result as it is if the field is absent.
 static bool read_integer(const json_t *object, const char *name, int low, int high, int *integer,
@@ -75,7 +88,7 @@ static bool find_id(const struct problem *problem, const char *name, const json_
 }
 
 // Reads a stop that is named by its index or by its id, if at all.
-static bool read_stop(const struct problem *problem, const json_t *root, struct span text,
+static bool read_stop(const struct problem *problem, const json_t *root, const struct input *input,
                       const char *by_index, const char *by_id, int *stop, struct error *error) {
     *stop = NO_STOP;
     const json_t *id = json_object_get(root, by_id);
@@ -84,16 +97,16 @@ static bool read_stop(const struct problem *problem, const json_t *root, struct 
     if (json_object_get(root, by_index))
         error_set(error, ERROR_INVALID, "%s and %s are both given, but a problem takes one",
                   by_index, by_id);
-    else if (find_id(problem, by_id, id, span_member(text, by_id), stop, error))
+    else if (find_id(problem, by_id, id, text_of(input, by_id), stop, error))
         return true;
     return error_in_field(error, by_id);
 }
 
-static bool read_ends(struct problem *problem, const json_t *root, struct span text,
+static bool read_ends(struct problem *problem, const json_t *root, const struct input *input,
                       struct error *error) {
     int start = NO_STOP, end = NO_STOP;
-    if (!read_stop(problem, root, text, "start", "start_id", &start, error) ||
-        !read_stop(problem, root, text, "end", "end_id", &end, error))
+    if (!read_stop(problem, root, input, "start", "start_id", &start, error) ||
+        !read_stop(problem, root, input, "end", "end_id", &end, error))
         return false;
     bool closed = end == NO_STOP || end == start;
     if (!read_flag(root, "closed", &closed, error))
@@ -110,14 +123,15 @@ static bool read_ends(struct problem *problem, const json_t *root, struct span t
     return true;
 }
 
-static bool read_seed(const json_t *value, struct span text, uint64_t *seed, struct error *error) {
+static bool read_seed(const json_t *value, const struct input *input, uint64_t *seed,
+                      struct error *error) {
     double number = json_number_value(value);
     if (value_is_between(value, 0, INEXACT - 1) && number == floor(number)) {
         *seed = (uint64_t)number;
         return true;
     }
     if (number >= INEXACT) {
-        const struct excerpt digits = span_excerpt(span_member(text, "seed"));
+        const struct excerpt digits = span_excerpt(text_of(input, "seed"));
         char *end = NULL;
         errno = 0;
         *seed = strtoull(digits.text, &end, 10);
@@ -161,15 +175,30 @@ static bool read_initial_tour(struct request *request, const json_t *list, struc
     return true;
 }
 
-static bool read_neural(struct request *request, json_t *neural, struct error *error) {
-    return (json_is_object(neural) || value_refuse(neural, "neural", "an object", error)) &&
-           value_only_fields(neural, (const char *const[]){"augmentations", "starts", NULL},
-                             error) &&
-           read_integer(neural, "augmentations", 1, MAX_VIEWS, &request->augmentations, error) &&
-           read_integer(neural, "starts", 1, INT_MAX, &request->starts, error);
+static bool read_tour_file(struct request *request, struct span file, struct arena *arena,
+                           struct error *error) {
+    request->initial_tour =
+        tsplib_read_tour(file.begin, span_size(file), request->instance.n, arena, error);
+    return request->initial_tour || error_prefix(error, "the tour file");
 }
 
-bool fields_read(struct problem *problem, const json_t *root, struct span text,
+static bool read_neural(struct request *request, json_t *neural, struct error *error) {
+    static const char *const fields[] = {"augmentations", "starts", "decode",
+                                         "width",         "polish", NULL};
+    int decode = DECODE_GREEDY, polish = POLISH_NONE;
+    bool ok = (json_is_object(neural) || value_refuse(neural, "neural", "an object", error)) &&
+              value_only_fields(neural, fields, error) &&
+              read_integer(neural, "augmentations", 1, MAX_VIEWS, &request->augmentations, error) &&
+              read_integer(neural, "starts", 1, INT_MAX, &request->starts, error) &&
+              read_choice(neural, "decode", DECODE_NAMES, &decode, error) &&
+              read_integer(neural, "width", 1, MAX_WIDTH, &request->width, error) &&
+              read_choice(neural, "polish", POLISH_NAMES, &polish, error);
+    request->decode = decode;
+    request->polish = polish;
+    return ok;
+}
+
+bool fields_read(struct problem *problem, const json_t *root, const struct input *input,
                  const struct limits *limits, struct arena *arena, struct error *error) {
     struct request *request = &problem->request;
     const json_t *seed = json_object_get(root, "seed");
@@ -177,14 +206,16 @@ bool fields_read(struct problem *problem, const json_t *root, struct span text,
     json_t *neural = json_object_get(root, "neural");
     int method = METHOD_HYBRID, effort = EFFORT_STANDARD;
     bool ok =
-        read_ends(problem, root, text, error) &&
+        read_ends(problem, root, input, error) &&
         read_choice(root, "method", METHOD_NAMES, &method, error) &&
         read_choice(root, "effort", EFFORT_NAMES, &effort, error) &&
         read_flag(root, "bound", &request->bound, error) &&
         check_time_limit(json_object_get(root, "time_limit_ms"), limits->time_limit_ms, error) &&
-        (!seed || read_seed(seed, text, &request->seed, error)) &&
+        (!seed || read_seed(seed, input, &request->seed, error)) &&
         (!tour || read_initial_tour(request, tour, arena, error) ||
          error_in_field(error, "initial_tour")) &&
+        (!input->initial_tour.begin ||
+         read_tour_file(request, input->initial_tour, arena, error)) &&
         (!neural || read_neural(request, neural, error) || error_in_field(error, "neural"));
     request->method = method;
     request->effort = effort;

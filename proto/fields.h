@@ -3,6 +3,6 @@
 
 #include "proto/problem.h"
 
-// `problem` has its instance and ids, and `root` was parsed from `text`.
-bool fields_read(struct problem *problem, const json_t *root, struct span text,
+// `problem` has its instance and ids, and `root` has the input's fields and settings.
+bool fields_read(struct problem *problem, const json_t *root, const struct input *input,
                  const struct limits *limits, struct arena *arena, struct error *error);

@@ -1,6 +1,5 @@
 #include "proto/json_text.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,11 +34,29 @@ static json_t *ascii_string(const char *text) {
     return string;
 }
 
+void buffer_json(struct buffer *buffer, const json_t *value) {
+    if (json_is_real(value))
+        buffer_json_real(buffer, json_real_value(value));
+    else if (json_dump_callback(value, add_dumped, buffer, JSON_ENCODE_ANY | JSON_COMPACT) != 0)
+        buffer->failed = true;
+}
+
+static bool needs_no_escape(const char *text) {
+    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+        text++;
+    return *text == '\0';
+}
+
 void buffer_json_string(struct buffer *buffer, const char *text) {
+    if (needs_no_escape(text)) { // as most cells do, for which jansson takes ten times as long
+        buffer_text(buffer, "\"");
+        buffer_text(buffer, text);
+        buffer_text(buffer, "\"");
+        return;
+    }
     json_t *string = json_string(text);
     if (!string)
         string = ascii_string(text);
-    if (json_dump_callback(string, add_dumped, buffer, JSON_ENCODE_ANY) != 0)
-        buffer->failed = true;
+    buffer_json(buffer, string);
     json_decref(string);
 }

@@ -3,6 +3,10 @@
 
 #include "core/base/buffer.h"
 
+#include <jansson.h>
+
+void buffer_json(struct buffer *buffer, const json_t *value);
+
 // A number that reads back exactly, or null if it is not finite.
 void buffer_json_real(struct buffer *buffer, double number);
 

@@ -89,13 +89,9 @@ json_t *parse_json(struct span text, const struct budget *budget, struct error *
         error_set(error, ERROR_INVALID, "the body is empty, but must be a JSON object");
         return NULL;
     }
-    if (span_size(text) > limit / MAX_GROWTH && span_parsed_size(text) > limit) {
-        error_set(error, ERROR_LIMIT,
-                  "the JSON would take more than the limit of %d MiB once parsed, which no flag "
-                  "raises",
-                  MAX_PARSED_MIB);
+    if (span_size(text) > limit / MAX_GROWTH &&
+        !reading_has_room((double)span_parsed_size(text), "the JSON", error))
         return NULL;
-    }
     struct source source = {.text = text, .at = text.begin, .budget = budget};
     json_error_t fault;
     const size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES;
@@ -106,7 +102,7 @@ json_t *parse_json(struct span text, const struct budget *budget, struct error *
     }
     if (source.gave_up) {
         json_decref(root);
-        error_set(error, ERROR_TIME, "the time limit passed while the request was being read");
+        reading_goes_on(budget, error);
         return NULL;
     }
     if (!root)

@@ -2,6 +2,7 @@
 
 #include "core/base/macros.h"
 #include "proto/fields.h"
+#include "proto/files.h"
 #include "proto/parse.h"
 #include "proto/stops.h"
 #include "proto/value.h"
@@ -16,8 +17,13 @@ static const char *const FIELDS[] = {
     "end",         "start_id",      "end_id", "closed",       "method", "effort",
     "seed",        "time_limit_ms", "bound",  "initial_tour", "neural", NULL};
 
-double problem_time_limit(struct span text, const struct limits *limits) {
-    json_t *value = span_value(span_member(text, "time_limit_ms"));
+double problem_time_limit(const struct input *input, const struct limits *limits) {
+    const char *setting = input_setting(input, "time_limit_ms");
+    json_t *value = NULL;
+    if (setting)
+        value = span_value(span_of(setting));
+    else if (input->format == FORMAT_JSON)
+        value = span_value(span_member(span_trim(input->text), "time_limit_ms"));
     double milliseconds = value_is_between(value, DBL_MIN, limits->time_limit_ms)
                               ? json_number_value(value)
                               : MIN(DEFAULT_TIME_LIMIT_MS, limits->time_limit_ms);
@@ -25,16 +31,71 @@ double problem_time_limit(struct span text, const struct limits *limits) {
     return milliseconds / 1000;
 }
 
-bool problem_read(struct problem *problem, struct span text, const struct limits *limits,
-                  const struct budget *budget, struct arena *arena, struct error *error) {
-    if (!stops_within_limit(text, limits->stops, error))
+// A file that was sent without its type fails as JSON, in words that would not help.
+static bool suggest_format(const struct input *input, struct error *error) {
+    const enum format format = format_of_file(NULL, input->text);
+    const bool has_lines =
+        span_size(input->text) > 0 && memchr(input->text.begin, '\n', span_size(input->text));
+    if (error->kind != ERROR_INVALID || input->by_flags || format == FORMAT_JSON ||
+        (format == FORMAT_CSV && !has_lines))
         return false;
-    json_t *root = parse_json(text, budget, error);
-    bool ok = root &&
-              (json_is_object(root) || value_refuse(root, "a problem", "an object", error)) &&
-              value_only_fields(root, FIELDS, error) &&
-              stops_read(problem, root, text, budget, arena, error) &&
-              fields_read(problem, root, text, limits, arena, error);
+    return error_prefix(error,
+                        "to send a file, set its Content-Type, such as %s; as a JSON request",
+                        format_bare_type(format));
+}
+
+static json_t *read_json(struct problem *problem, const struct input *input,
+                         const struct reading *reading, struct error *error) {
+    const struct span text = span_trim(input->text);
+    if (!stops_within_limit(text, reading->max_stops, error))
+        return NULL;
+    json_t *root = parse_json(text, reading->budget, error);
+    if (!root || !(json_is_object(root) || value_refuse(root, "a problem", "an object", error)) ||
+        !value_only_fields(root, FIELDS, error)) {
+        suggest_format(input, error);
+    } else if (settings_apply(input, SOURCE_REQUEST, root, error) &&
+               stops_read(problem, root, text, reading->budget, reading->arena, error)) {
+        return root;
+    }
+    json_decref(root);
+    return NULL;
+}
+
+static json_t *read_file(struct problem *problem, const struct input *input, enum source source,
+                         const struct reading *reading, struct error *error) {
+    json_t *root = json_object();
+    if ((root || error_no_memory(error)) && settings_apply(input, source, root, error) &&
+        files_read(problem, input, source, root, reading, error))
+        return root;
+    json_decref(root);
+    return NULL;
+}
+
+static bool check_reply_format(const struct problem *problem, struct error *error) {
+    if (problem->reply_format == FORMAT_SVG && !problem->places)
+        return error_set(error, ERROR_INVALID,
+                         "the stops have costs but no coordinates, so they cannot be drawn as SVG");
+    if (problem->reply_format == FORMAT_GEOJSON && !problem->on_globe && !problem->features)
+        return error_set(error, ERROR_INVALID,
+                         "a GeoJSON reply needs stops with latitudes and longitudes");
+    return true;
+}
+
+bool problem_read(struct problem *problem, const struct input *input, const struct limits *limits,
+                  const struct budget *budget, struct arena *arena, struct error *error) {
+    const struct reading reading = {.max_stops = limits->stops, .budget = budget, .arena = arena};
+    const enum source source = input_source(input);
+    json_t *root = source == SOURCE_REQUEST ? read_json(problem, input, &reading, error)
+                                            : read_file(problem, input, source, &reading, error);
+    const struct instance *instance = &problem->request.instance;
+    if (root && source != SOURCE_TSPLIB) {
+        problem->metric = metric_name(instance->metric);
+        problem->places = instance->points;
+        problem->on_globe = instance->metric == METRIC_GREAT_CIRCLE;
+    }
+    problem->reply_format = input->reply_format;
+    bool ok = root && fields_read(problem, root, input, limits, arena, error) &&
+              check_reply_format(problem, error);
     json_decref(root);
     return ok;
 }

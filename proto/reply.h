@@ -1,4 +1,4 @@
-// An answer as JSON.
+// An answer in the format that its problem asked for.
 #pragma once
 
 #include "core/base/buffer.h"
@@ -15,5 +15,6 @@ struct report {
     double seconds[PHASES];
 };
 
+// JSON has no line end after it, and the other formats have.
 void reply_write(struct buffer *out, const struct problem *problem, const struct answer *answer,
                  const struct report *report);

@@ -1,6 +1,7 @@
 #include "proto/span.h"
 
 #include "core/base/budget.h"
+#include "core/formats/text.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -77,8 +78,7 @@ static bool take_mark(struct span *rest, char mark) {
 }
 
 struct span span_trim(struct span text) {
-    if (span_size(text) >= 3 && memcmp(text.begin, "\xef\xbb\xbf", 3) == 0)
-        text.begin += 3;
+    text.begin += text_mark_size(text.begin, span_size(text));
     text.begin = skip_space(text.begin, text.end);
     while (text.begin < text.end && is_space(text.end[-1]))
         text.end--;

@@ -8,6 +8,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 // Text that someone else owns. An absent value is {0}.
 struct span {
@@ -16,6 +17,10 @@ struct span {
 
 static inline size_t span_size(struct span span) {
     return span.end - span.begin;
+}
+
+static inline struct span span_of(const char *text) {
+    return (struct span){text, text + strlen(text)};
 }
 
 static inline bool span_begins(struct span span, char first) {

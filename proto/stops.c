@@ -60,10 +60,9 @@ static bool find_form(const json_t *root, enum form *found, struct error *error)
            error_set(error, ERROR_INVALID, "a problem needs coordinates, locations or a matrix");
 }
 
-static bool read_metric(const json_t *value, enum form form, enum metric *metric,
-                        struct error *error) {
-    static const enum metric usual[] = {METRIC_EUCLIDEAN, METRIC_GREAT_CIRCLE, METRIC_MATRIX};
-    *metric = usual[form];
+bool stops_read_metric(const json_t *root, bool *given, enum metric *metric, struct error *error) {
+    const json_t *value = json_object_get(root, "metric");
+    *given = value != NULL;
     if (!value)
         return true;
     const char *names[METRIC_MATRIX + 1] = {0};
@@ -71,12 +70,23 @@ static bool read_metric(const json_t *value, enum form form, enum metric *metric
         names[i] = metric_name(i);
     int choice = 0;
     if (!value_choice(value, "metric", names, &choice, error))
-        return false;
-    if (form != COORDINATES && choice != (int)*metric)
-        return error_set(error, ERROR_INVALID, "metric %s is for coordinates, not for %s",
-                         names[choice], FORM_NAMES[form]);
+        return error_in_field(error, "metric");
     *metric = choice;
     return true;
+}
+
+static bool read_metric(const json_t *root, enum form form, enum metric *metric,
+                        struct error *error) {
+    static const enum metric usual[] = {METRIC_EUCLIDEAN, METRIC_GREAT_CIRCLE, METRIC_MATRIX};
+    bool given = false;
+    *metric = usual[form];
+    if (!stops_read_metric(root, &given, metric, error))
+        return false;
+    if (form == COORDINATES || *metric == usual[form])
+        return true;
+    error_set(error, ERROR_INVALID, "metric %s is for coordinates, not for %s",
+              metric_name(*metric), FORM_NAMES[form]);
+    return error_in_field(error, "metric");
 }
 
 static bool is_id(const json_t *value) {
@@ -145,8 +155,9 @@ static bool read_axis(const json_t *value, const struct axis *axis, double *numb
            value_refuse(value, axis->name, axis->range, error);
 }
 
-static bool read_pair(const json_t *pair, bool degrees, struct point *point, struct error *error) {
-    if (json_array_size(pair) != 2)
+bool stops_read_position(const json_t *pair, bool degrees, size_t most, struct point *point,
+                         struct error *error) {
+    if (json_array_size(pair) < 2 || json_array_size(pair) > most)
         return value_refuse(pair, "a point", degrees ? "[lon, lat]" : "[x, y]", error);
     if (!read_axis(json_array_get(pair, 0), degrees ? &LON : &X, &point->x, error))
         return error_in_element(error, 0);
@@ -211,10 +222,10 @@ static bool read_instance(struct instance *instance, json_t *stops, enum form fo
 
     for (int stop = 0; stop < n; stop++) {
         json_t *value = json_array_get(stops, stop);
-        bool ok = matrix ? read_row(value, stop, n, matrix + (size_t)stop * n, error)
-                  : form == LOCATIONS
-                      ? read_location(value, &points[stop], error)
-                      : read_pair(value, metric == METRIC_GREAT_CIRCLE, &points[stop], error);
+        bool ok = matrix              ? read_row(value, stop, n, matrix + (size_t)stop * n, error)
+                  : form == LOCATIONS ? read_location(value, &points[stop], error)
+                                      : stops_read_position(value, metric == METRIC_GREAT_CIRCLE, 2,
+                                                            &points[stop], error);
         if (!ok)
             return blame_stop(FORM_NAMES[form], stop, error);
         json_array_set_new(stops, stop, json_null()); // freed while it is in the cache
@@ -235,8 +246,8 @@ bool stops_read(struct problem *problem, json_t *root, struct span text,
         return error_in_field(error, FORM_NAMES[form]);
     }
     enum metric metric = METRIC_EUCLIDEAN;
-    if (!read_metric(json_object_get(root, "metric"), form, &metric, error))
-        return error_in_field(error, "metric");
+    if (!read_metric(root, form, &metric, error))
+        return false;
     return read_ids(problem, (int)json_array_size(stops), root, text, arena, error) &&
            read_instance(&problem->request.instance, stops, form, metric, budget, arena, error);
 }

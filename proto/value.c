@@ -4,22 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static struct excerpt excerpt_of(const char *text, size_t size, const char *quote) {
-    struct excerpt excerpt;
-    size_t shown = size;
-    if (shown > sizeof excerpt.text - sizeof "\"...\"") {
-        shown = sizeof excerpt.text - sizeof "\"...\"";
-        while (shown > 0 && (text[shown] & 0xc0) == 0x80)
-            shown--;
-    }
-    snprintf(excerpt.text, sizeof excerpt.text, "%s%.*s%s%s", quote, (int)shown, text,
-             shown < size ? "..." : "", quote);
-    return excerpt;
-}
-
 struct excerpt value_excerpt(const json_t *value) {
     if (json_is_string(value))
-        return excerpt_of(json_string_value(value), json_string_length(value), "\"");
+        return text_excerpt(json_string_value(value), json_string_length(value), "\"");
     struct excerpt excerpt = {"missing"};
     if (json_is_number(value))
         snprintf(excerpt.text, sizeof excerpt.text, "%.15g", json_number_value(value));
@@ -36,8 +23,9 @@ struct excerpt value_excerpt(const json_t *value) {
 
 struct excerpt span_excerpt(struct span value) {
     json_t *parsed = span_value(value);
-    struct excerpt excerpt = json_is_string(parsed) ? value_excerpt(parsed)
-                                                    : excerpt_of(value.begin, span_size(value), "");
+    struct excerpt excerpt = json_is_string(parsed)
+                                 ? value_excerpt(parsed)
+                                 : text_excerpt(value.begin, span_size(value), "");
     json_decref(parsed);
     return excerpt;
 }
@@ -91,15 +79,20 @@ bool value_choice(const json_t *value, const char *name, const char *const *name
     return value_refuse(value, name, wanted, error);
 }
 
+bool value_refuse_unknown(const char *what, const char *name, const char *const *names,
+                          struct error *error) {
+    char known[sizeof error->message];
+    list_names(names, " and ", known, sizeof known);
+    return error_set(error, ERROR_INVALID, "unknown %s %s; the %ss are %s", what,
+                     text_quoted(name).text, what, known);
+}
+
 bool value_only_fields(json_t *object, const char *const *names, struct error *error) {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const char *key = json_object_iter_key(at);
         if (index_of(key, names) >= 0)
             continue;
-        char known[sizeof error->message];
-        list_names(names, " and ", known, sizeof known);
-        const struct excerpt unknown = excerpt_of(key, strlen(key), "\"");
-        error_set(error, ERROR_INVALID, "unknown field %s; the fields are %s", unknown.text, known);
+        value_refuse_unknown("field", key, names, error);
         return error_in_field(error, key);
     }
     return true;

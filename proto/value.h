@@ -1,13 +1,8 @@
 // Checks of parsed values, and the words in which a message shows what the user sent.
 #pragma once
 
-#include "core/base/error.h"
+#include "core/formats/text.h"
 #include "proto/span.h"
-
-// Short enough for a message, and cut between characters.
-struct excerpt {
-    char text[128];
-};
 
 // A string in quotes, a number or literal as it is, and a container by its kind. NULL is "missing".
 struct excerpt value_excerpt(const json_t *value);
@@ -25,6 +20,9 @@ bool value_integer(const json_t *value, const char *name, int low, int high, int
 // Here and below, `names` ends with NULL. `choice` gets the index of the name that `value` is.
 bool value_choice(const json_t *value, const char *name, const char *const *names, int *choice,
                   struct error *error);
+
+bool value_refuse_unknown(const char *what, const char *name, const char *const *names,
+                          struct error *error);
 
 // Fails, naming the field, if the object has one that is not among `names`.
 bool value_only_fields(json_t *object, const char *const *names, struct error *error);

@@ -113,9 +113,9 @@ static void on_rolled_out(void *context) {
 }
 
 static void set_deadline(struct ticket *ticket) {
-    ticket->text = span_trim(ticket->text);
     ticket->job.budget.deadline =
-        ticket->arrival + problem_time_limit(ticket->text, &ticket->service->limits);
+        ticket->arrival +
+        problem_time_limit(&(struct input){.text = ticket->text}, &ticket->service->limits);
 }
 
 static bool read_problem(struct ticket *ticket, struct error *error) {
@@ -125,8 +125,8 @@ static bool read_problem(struct ticket *ticket, struct error *error) {
         set_deadline(ticket);
     struct budget reading = ticket->job.budget;
     reading.deadline += READING_SECONDS;
-    return problem_read(&ticket->problem, ticket->text, &ticket->service->limits, &reading,
-                        &ticket->arena, error);
+    return problem_read(&ticket->problem, &(struct input){.text = ticket->text},
+                        &ticket->service->limits, &reading, &ticket->arena, error);
 }
 
 static void begin(void *context) {

@@ -56,6 +56,14 @@ void buffer_unsigned(struct buffer *buffer, unsigned number) {
     buffer_add(buffer, digits + first, sizeof digits - first);
 }
 
+void *buffer_move(struct buffer *buffer, struct arena *arena) {
+    char *copy = buffer->failed ? NULL : ARENA_NEW(arena, char, buffer->size + 1);
+    if (copy && buffer->size > 0)
+        memcpy(copy, buffer->data, buffer->size);
+    buffer_free(buffer);
+    return copy;
+}
+
 void buffer_free(struct buffer *buffer) {
     free(buffer->data);
     *buffer = (struct buffer){0};

@@ -1,6 +1,8 @@
 // Bytes that grow at the end. A buffer starts as {0} and belongs to one thread at a time.
 #pragma once
 
+#include "core/base/arena.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -17,6 +19,9 @@ __attribute__((format(printf, 2, 3))) void buffer_format(struct buffer *buffer, 
 
 // As "%u", at a fifth of the cost.
 void buffer_unsigned(struct buffer *buffer, unsigned number);
+
+// Copies the bytes to the arena with a NUL after them, and frees the buffer. NULL if either failed.
+void *buffer_move(struct buffer *buffer, struct arena *arena);
 
 // Leaves the buffer ready for use again.
 void buffer_free(struct buffer *buffer);

@@ -1,9 +1,10 @@
 #include "core/formats/scanner.h"
 
+#include "core/formats/number.h"
+#include "core/formats/text.h"
 #include "core/problem/instance.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 static bool is_line_end(char c) {
@@ -16,9 +17,7 @@ static bool is_space(char c) {
 }
 
 bool scanner_open(struct scanner *scanner, const char *text, size_t size, struct error *error) {
-    *scanner = (struct scanner){text, text + size, 1};
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
-        scanner->at += 3;
+    *scanner = (struct scanner){text + text_mark_size(text, size), text + size, 1};
     if (scanner->at == scanner->end)
         return error_set(error, ERROR_INVALID, "the file is empty");
     if (memchr(text, 0, size))
@@ -49,17 +48,16 @@ bool scanner_in_text(struct scanner *scanner) {
     return scanner->at < scanner->end;
 }
 
-// Returns the word's length before it was cut.
-static size_t take_word(struct scanner *scanner, char stop, struct word *word) {
-    size_t length = 0, kept = 0;
-    for (; scanner->at < scanner->end && !is_space(*scanner->at) && *scanner->at != stop;
-         length++) {
+static struct word take_word(struct scanner *scanner, char stop) {
+    struct word word;
+    size_t kept = 0;
+    while (scanner->at < scanner->end && !is_space(*scanner->at) && *scanner->at != stop) {
         char c = *scanner->at++;
-        if (kept < sizeof word->text - 1)
-            word->text[kept++] = (unsigned char)c < 127 ? c : '?';
+        if (kept < sizeof word.text - 1)
+            word.text[kept++] = (unsigned char)c < 127 ? c : '?';
     }
-    word->text[kept] = 0;
-    return length;
+    word.text[kept] = 0;
+    return word;
 }
 
 static void skip_colons(struct scanner *scanner) {
@@ -68,9 +66,8 @@ static void skip_colons(struct scanner *scanner) {
 }
 
 struct word scanner_word(struct scanner *scanner) {
-    struct word word;
     skip_colons(scanner);
-    take_word(scanner, ':', &word);
+    struct word word = take_word(scanner, ':');
     skip_colons(scanner);
     return word;
 }
@@ -83,17 +80,21 @@ bool scanner_number(struct scanner *scanner, const char *what, double *number,
                     struct error *error) {
     if (!scanner_in_text(scanner))
         return SCANNER_FAIL(scanner, error, "the file ends where %s should be", what);
-    struct word word;
-    size_t length = take_word(scanner, ' ', &word);
-    char *rest = NULL;
-    *number = strtod(word.text, &rest);
-    if ((size_t)(rest - word.text) != length || isnan(*number))
-        return SCANNER_FAIL(scanner, error, "expected %s, found \"%s\"%s", what, word.text,
-                            *rest == ',' ? ": use spaces between numbers, and decimal points" : "");
-    if (fabs(*number) > MAX_MAGNITUDE)
+    const char *end = scanner->at;
+    while (end < scanner->end && !is_space(*end))
+        end++;
+    const bool is_number = number_read(scanner->at, end - scanner->at, number);
+    if (is_number && fabs(*number) <= MAX_MAGNITUDE) {
+        scanner->at = end;
+        return true;
+    }
+    const struct word word = take_word(scanner, ' ');
+    if (is_number)
         return SCANNER_FAIL(scanner, error, "%s is past the limit of %g for %s", word.text,
                             MAX_MAGNITUDE, what);
-    return true;
+    return SCANNER_FAIL(scanner, error, "expected %s, found \"%s\"%s", what, word.text,
+                        strchr(word.text, ',') ? ": use spaces between numbers, and decimal points"
+                                               : "");
 }
 
 bool scanner_stop(struct scanner *scanner, int n, int *stop, struct error *error) {
@@ -105,6 +106,15 @@ bool scanner_stop(struct scanner *scanner, int n, int *stop, struct error *error
                             n);
     *stop = (int)number - 1;
     return true;
+}
+
+bool scanner_list_ends(struct scanner *scanner) {
+    if (!scanner_sees_number(scanner))
+        return true;
+    struct scanner after = *scanner;
+    const bool ends = *scanner->at == '-' && strcmp(scanner_word(&after).text, "-1") == 0;
+    *scanner = ends ? after : *scanner;
+    return ends;
 }
 
 static bool fill_tour(struct scanner *scanner, int n, int *tour, bool *seen, struct error *error) {

@@ -36,6 +36,9 @@ bool scanner_sees_number(struct scanner *scanner);
 bool scanner_number(struct scanner *scanner, const char *what, double *number, struct error *error);
 bool scanner_stop(struct scanner *scanner, int n, int *stop, struct error *error); // 1 … n, less 1
 
+// Takes the -1 that ends a list of nodes, which files also leave out.
+bool scanner_list_ends(struct scanner *scanner);
+
 // Reads each of the nodes 1 … n once, as stops from 0.
 int *scanner_tour(struct scanner *scanner, int n, struct arena *arena, struct error *error);
 

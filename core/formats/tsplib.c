@@ -2,6 +2,7 @@
 
 #include "core/base/macros.h"
 #include "core/formats/scanner.h"
+#include "core/formats/tsplib_parts.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,12 +24,12 @@ static const struct layout LAYOUTS[] = {
 
 struct reader {
     struct scanner scanner;
-    struct arena *arena;
+    const struct reading *reading;
     struct error *error;
-    int max_stops;
-    struct instance instance; // n is 0 until DIMENSION
-    bool has_metric;
+    struct tsplib_parts parts;
+    struct word name;
     const struct layout *layout;
+    bool by_neighbours; // EDGE_DATA_FORMAT is ADJ_LIST
 };
 
 #define FAIL(reader, ...) SCANNER_FAIL(&(reader)->scanner, (reader)->error, __VA_ARGS__)
@@ -39,40 +40,51 @@ static bool is(const struct word *word, const char *name) {
 
 static bool read_type(struct reader *reader) {
     struct word type = scanner_word(&reader->scanner);
-    if (is(&type, "TSP") || is(&type, "ATSP") || strcasestr(type.text, "VRP"))
+    reader->parts.one_way = is(&type, "ATSP");
+    reader->parts.is_graph = is(&type, "HCP");
+    if (is(&type, "TSP") || is(&type, "ATSP") || is(&type, "HCP") || strcasestr(type.text, "VRP"))
         return true;
-    return FAIL(reader, "TYPE is \"%s\", but only TSP and ATSP can be solved", type.text);
+    return FAIL(reader, "TYPE is \"%s\", but only TSP, ATSP and HCP can be solved", type.text);
 }
 
 static bool read_dimension(struct reader *reader) {
     double n = 0;
-    if (reader->instance.n)
+    if (reader->parts.n)
         return FAIL(reader, "DIMENSION is given twice");
     if (!scanner_number(&reader->scanner, "the number of nodes", &n, reader->error))
         return false;
     if (n < 1 || n != floor(n))
         return FAIL(reader, "DIMENSION is %.15g, but must be a whole number from 1", n);
-    if (n > reader->max_stops)
-        return error_set(reader->error, ERROR_LIMIT,
-                         "line %d: DIMENSION is %.15g, past the limit of %d stops",
-                         reader->scanner.line, n, reader->max_stops);
-    reader->instance.n = (int)n;
+    if (!reading_takes_stops(reader->reading, n, "the file", reader->error))
+        return error_prefix(reader->error, "line %d: DIMENSION is %.15g", reader->scanner.line, n);
+    reader->parts.n = (int)n;
     return true;
 }
 
 static bool read_metric(struct reader *reader) {
+    struct tsplib_parts *parts = &reader->parts;
     struct word type = scanner_word(&reader->scanner);
-    reader->has_metric = true;
-    reader->instance.metric = METRIC_MATRIX;
+    parts->has_metric = true;
+    parts->metric = METRIC_MATRIX;
+    parts->space = space_metric_named(type.text);
     for (enum metric metric = METRIC_EUC_2D; metric <= METRIC_GEO; metric++)
         if (is(&type, metric_name(metric)))
-            reader->instance.metric = metric;
-    if (reader->instance.metric != METRIC_MATRIX || is(&type, "EXPLICIT"))
+            parts->metric = metric;
+    if (parts->metric != METRIC_MATRIX || parts->space || is(&type, "EXPLICIT"))
         return true;
-    return FAIL(reader,
-                "EDGE_WEIGHT_TYPE is \"%s\", but must be EUC_2D, CEIL_2D, MAN_2D, MAX_2D, ATT, GEO "
-                "or EXPLICIT",
-                type.text);
+    return FAIL(
+        reader,
+        "EDGE_WEIGHT_TYPE is \"%s\", but must be EUC_2D, CEIL_2D, MAN_2D, MAX_2D, ATT, GEO, "
+        "EUC_3D, MAN_3D, MAX_3D, XRAY1, XRAY2, or EXPLICIT with a matrix",
+        type.text);
+}
+
+static bool read_edge_format(struct reader *reader) {
+    struct word format = scanner_word(&reader->scanner);
+    reader->by_neighbours = is(&format, "ADJ_LIST");
+    return reader->by_neighbours || is(&format, "EDGE_LIST") ||
+           FAIL(reader, "EDGE_DATA_FORMAT is \"%s\", but must be EDGE_LIST or ADJ_LIST",
+                format.text);
 }
 
 static bool read_layout(struct reader *reader) {
@@ -92,49 +104,64 @@ static bool has_room(struct reader *reader, size_t numbers) {
     if (numbers <= (size_t)(reader->scanner.end - reader->scanner.at) / 2)
         return true;
     return FAIL(reader, "DIMENSION %d calls for %zu numbers here, but the file ends before that",
-                reader->instance.n, numbers);
+                reader->parts.n, numbers);
 }
 
-static bool read_point(struct reader *reader, struct point *points, bool *seen) {
+// The first node settles whether all have two coordinates or three.
+static bool read_node(struct reader *reader, struct nodes *nodes, bool *seen) {
     struct scanner *scanner = &reader->scanner;
-    int stop = 0;
-    if (!scanner_stop(scanner, reader->instance.n, &stop, reader->error))
+    int stop = 0, count = 0;
+    if (!scanner_stop(scanner, reader->parts.n, &stop, reader->error))
         return false;
     if (seen[stop])
         return FAIL(reader, "node %d is listed twice", stop + 1);
     seen[stop] = true;
-    double *coordinates[] = {&points[stop].x, &points[stop].y};
-    for (int i = 0; i < 2; i++) {
-        if (!scanner_in_line(scanner))
-            return FAIL(reader, "expected a node number and two coordinates");
-        if (!scanner_number(scanner, "a coordinate", coordinates[i], reader->error))
+    for (; count < 3 && scanner_in_line(scanner); count++)
+        if (!scanner_number(scanner, "a coordinate", &nodes->at[stop][count], reader->error))
             return false;
-    }
-    return !scanner_in_line(scanner) ||
-           FAIL(reader, "node %d has more than two coordinates", stop + 1);
+    if (count < 2 || scanner_in_line(scanner))
+        return FAIL(reader, "expected a node number and two or three coordinates");
+    if (nodes->dimensions && count != nodes->dimensions)
+        return FAIL(reader, "node %d has %d coordinates, but those before it have %d", stop + 1,
+                    count, nodes->dimensions);
+    nodes->dimensions = count;
+    return true;
 }
 
-static bool read_points(struct reader *reader) {
-    int n = reader->instance.n;
+static bool read_nodes(struct reader *reader, struct nodes *result) {
+    const int n = reader->parts.n;
     if (!has_room(reader, 2 * (size_t)n))
         return false;
-    struct point *points = ARENA_NEW(reader->arena, struct point, n);
-    bool *seen = ARENA_NEW(reader->arena, bool, n);
-    if (!points || !seen)
+    struct nodes nodes = {.at = arena_alloc(reader->reading->arena, n, sizeof *nodes.at)};
+    bool *seen = ARENA_NEW(reader->reading->arena, bool, n);
+    if (!nodes.at || !seen)
         return error_no_memory(reader->error);
     for (int i = 0; i < n; i++) {
         if (!scanner_sees_number(&reader->scanner))
             return FAIL(reader, "DIMENSION is %d, but the nodes end after %d", n, i);
-        if (!read_point(reader, points, seen))
+        if (!read_node(reader, &nodes, seen) ||
+            (i % 4096 == 4095 && !reading_goes_on(reader->reading->budget, reader->error)))
             return false;
     }
-    reader->instance.points = points;
+    *result = nodes;
     return true;
+}
+
+static bool skip_section(struct reader *reader) {
+    while (scanner_sees_number(&reader->scanner))
+        scanner_skip_line(&reader->scanner);
+    return true;
+}
+
+// Nodes that are only for drawing are left out if they are faulty.
+static bool read_display(struct reader *reader, struct nodes *nodes) {
+    return (read_nodes(reader, nodes) || reader->error->kind == ERROR_INVALID) &&
+           skip_section(reader);
 }
 
 static bool read_row(struct reader *reader, int row, double *matrix) {
     const struct layout *layout = reader->layout;
-    size_t n = reader->instance.n;
+    size_t n = reader->parts.n;
     int first = layout->below ? 0 : row + !layout->diagonal;
     int end = layout->above ? (int)n : row + layout->diagonal;
     for (int column = first; column < end; column++) {
@@ -157,44 +184,36 @@ static bool read_matrix(struct reader *reader) {
     const struct layout *layout = reader->layout;
     if (!layout)
         return FAIL(reader, "EDGE_WEIGHT_FORMAT must give the layout before the matrix");
-    size_t n = reader->instance.n;
-    if (!has_room(reader, n * (n - 1) / 2 * (layout->below + layout->above) + n * layout->diagonal))
+    size_t n = reader->parts.n;
+    if (!has_room(reader,
+                  n * (n - 1) / 2 * (layout->below + layout->above) + n * layout->diagonal) ||
+        !tsplib_matrix_fits((int)n, reader->error))
         return false;
-    double *matrix = ARENA_NEW(reader->arena, double, n *n);
+    double *matrix = ARENA_NEW(reader->reading->arena, double, n *n);
     if (!matrix)
         return error_no_memory(reader->error);
     for (int row = 0; row < (int)n; row++)
-        if (!read_row(reader, row, matrix))
+        if (!read_row(reader, row, matrix) ||
+            (row % 16 == 15 && !reading_goes_on(reader->reading->budget, reader->error)))
             return false;
-    reader->instance.matrix = matrix;
+    reader->parts.matrix = matrix;
     return true;
 }
 
-// Takes the -1 that ends a list of nodes, which files also leave out.
-static bool list_ends(struct scanner *scanner) {
-    if (!scanner_sees_number(scanner))
-        return true;
-    struct scanner after = *scanner;
-    struct word word = scanner_word(&after);
-    if (is(&word, "-1"))
-        *scanner = after;
-    return is(&word, "-1");
-}
-
 static bool read_fixed(struct reader *reader) {
-    struct instance *instance = &reader->instance;
+    struct tsplib_parts *parts = &reader->parts;
     struct scanner *scanner = &reader->scanner;
-    size_t room = MIN((size_t)instance->n, (size_t)(scanner->end - scanner->at) / 2);
-    struct leg *legs = ARENA_NEW(reader->arena, struct leg, room + 1);
+    size_t room = MIN((size_t)parts->n, (size_t)(scanner->end - scanner->at) / 2);
+    struct leg *legs = ARENA_NEW(reader->reading->arena, struct leg, room + 1);
     if (!legs)
         return error_no_memory(reader->error);
-    instance->fixed = legs;
-    for (; !list_ends(scanner); instance->fixed_count++) {
-        struct leg *leg = &legs[instance->fixed_count];
-        if (instance->fixed_count == instance->n)
+    parts->fixed = legs;
+    for (; !scanner_list_ends(scanner); parts->fixed_count++) {
+        struct leg *leg = &legs[parts->fixed_count];
+        if (parts->fixed_count == parts->n)
             return FAIL(reader, "there are more fixed edges than a tour has");
-        if (!scanner_stop(scanner, instance->n, &leg->from, reader->error) ||
-            !scanner_stop(scanner, instance->n, &leg->to, reader->error))
+        if (!scanner_stop(scanner, parts->n, &leg->from, reader->error) ||
+            !scanner_stop(scanner, parts->n, &leg->to, reader->error))
             return false;
         if (leg->from == leg->to)
             return FAIL(reader, "the fixed edge joins node %d to itself", leg->from + 1);
@@ -202,34 +221,71 @@ static bool read_fixed(struct reader *reader) {
     return true;
 }
 
-static bool read_section(struct reader *reader, const struct word *key) {
-    const struct instance *instance = &reader->instance;
-    if (!instance->n)
-        return FAIL(reader, "DIMENSION must come before %s", key->text);
-    if (is(key, "EDGE_DATA_SECTION"))
-        return FAIL(reader, "EDGE_DATA_SECTION is not supported: give a matrix");
-
-    bool is_explicit = reader->has_metric && instance->metric == METRIC_MATRIX;
-    bool ok = true;
-    if (is(key, "NODE_COORD_SECTION") && !is_explicit) {
-        ok = instance->points ? FAIL(reader, "%s is given twice", key->text) : read_points(reader);
-    } else if (is(key, "EDGE_WEIGHT_SECTION")) {
-        ok = instance->matrix ? FAIL(reader, "%s is given twice", key->text) : read_matrix(reader);
-    } else if (is(key, "FIXED_EDGES_SECTION")) {
-        ok = instance->fixed ? FAIL(reader, "%s is given twice", key->text) : read_fixed(reader);
-    } else { // for drawing, or for vehicles
-        while (scanner_sees_number(&reader->scanner))
-            scanner_skip_line(&reader->scanner);
+// Lines of `from to`, or of `from to to … -1`.
+static bool read_edges(struct reader *reader) {
+    struct scanner *scanner = &reader->scanner;
+    const int n = reader->parts.n;
+    if (!tsplib_matrix_fits(n, reader->error))
+        return false;
+    bool *edges = ARENA_NEW(reader->reading->arena, bool, (size_t)n *n);
+    if (!edges)
+        return error_no_memory(reader->error);
+    for (int from = 0, to = 0, count = 0; !scanner_list_ends(scanner);) {
+        if (!scanner_stop(scanner, n, &from, reader->error))
+            return false;
+        for (int i = 0; reader->by_neighbours ? !scanner_list_ends(scanner) : i < 1; i++) {
+            if (!scanner_stop(scanner, n, &to, reader->error) ||
+                (++count % 16384 == 0 && !reading_goes_on(reader->reading->budget, reader->error)))
+                return false;
+            edges[(size_t)from * n + to] = true;
+            edges[(size_t)to * n + from] |= !reader->parts.one_way;
+        }
     }
-    if (ok && scanner_sees_number(&reader->scanner))
-        return FAIL(reader, "%s goes on past what DIMENSION %d calls for", key->text, instance->n);
-    return ok;
+    reader->parts.edges = edges;
+    return true;
 }
 
-// Other keys, such as NAME, COMMENT and CAPACITY, have no bearing on a tour's length.
+static bool read_coordinates(struct reader *reader) {
+    struct tsplib_parts *parts = &reader->parts;
+    const bool is_explicit = parts->has_metric && parts->metric == METRIC_MATRIX && !parts->space;
+    return (is_explicit ? read_display : read_nodes)(reader, &parts->nodes);
+}
+
+static bool read_display_data(struct reader *reader) {
+    return read_display(reader, &reader->parts.display);
+}
+
+// Other sections are for vehicles.
+static bool read_section(struct reader *reader, const struct word *key, unsigned *seen) {
+    static const struct {
+        const char *name;
+        bool (*read)(struct reader *reader);
+    } sections[] = {
+        {"NODE_COORD_SECTION", read_coordinates}, {"DISPLAY_DATA_SECTION", read_display_data},
+        {"EDGE_WEIGHT_SECTION", read_matrix},     {"EDGE_DATA_SECTION", read_edges},
+        {"FIXED_EDGES_SECTION", read_fixed},      {"FIXED_EDGES", read_fixed}};
+    if (!reader->parts.n)
+        return FAIL(reader, "DIMENSION must come before %s", key->text);
+    for (int i = 0; i < COUNT(sections); i++) {
+        if (!is(key, sections[i].name))
+            continue;
+        if (*seen & 1U << i)
+            return FAIL(reader, "%s is given twice", key->text);
+        *seen |= 1U << i;
+        return sections[i].read(reader) &&
+               (!scanner_sees_number(&reader->scanner) ||
+                FAIL(reader, "%s goes on past what DIMENSION %d calls for", key->text,
+                     reader->parts.n));
+    }
+    return skip_section(reader);
+}
+
+// Other keys, such as COMMENT and CAPACITY, have no bearing on a tour.
 static bool read_header(struct reader *reader, const struct word *key) {
     bool ok = true;
-    if (is(key, "TYPE"))
+    if (is(key, "NAME"))
+        reader->name = scanner_word(&reader->scanner);
+    else if (is(key, "TYPE"))
         ok = read_type(reader);
     else if (is(key, "DIMENSION"))
         ok = read_dimension(reader);
@@ -237,70 +293,25 @@ static bool read_header(struct reader *reader, const struct word *key) {
         ok = read_metric(reader);
     else if (is(key, "EDGE_WEIGHT_FORMAT"))
         ok = read_layout(reader);
+    else if (is(key, "EDGE_DATA_FORMAT"))
+        ok = read_edge_format(reader);
     scanner_skip_line(&reader->scanner);
     return ok;
 }
 
-static bool check_complete(struct reader *reader) {
-    struct instance *instance = &reader->instance;
-    bool is_explicit = instance->metric == METRIC_MATRIX;
-    const char *missing = NULL;
-    if (!instance->n)
-        missing = "DIMENSION";
-    else if (!reader->has_metric)
-        missing = "EDGE_WEIGHT_TYPE";
-    else if (is_explicit ? !instance->matrix : !instance->points)
-        missing = is_explicit ? "EDGE_WEIGHT_SECTION" : "NODE_COORD_SECTION";
-    if (missing)
-        return error_set(reader->error, ERROR_INVALID, "the TSPLIB file has no %s", missing);
-    if (is_explicit)
-        instance->points = NULL;
-    else if (instance->matrix)
-        return error_set(reader->error, ERROR_INVALID,
-                         "the file has a matrix, but its EDGE_WEIGHT_TYPE is %s, not EXPLICIT",
-                         metric_name(instance->metric));
-    return true;
-}
-
-bool tsplib_read(const char *text, size_t size, int max_stops, struct arena *arena,
-                 struct instance *instance, struct error *error) {
-    struct reader reader = {.arena = arena,
-                            .error = error,
-                            .max_stops = max_stops,
-                            .instance = instance_of_matrix(NULL, 0)};
+bool tsplib_read(const char *text, size_t size, const struct reading *reading, struct tsplib *file,
+                 struct error *error) {
+    struct reader reader = {.reading = reading, .error = error, .parts.metric = METRIC_MATRIX};
     if (!scanner_open(&reader.scanner, text, size, error))
         return false;
-    while (scanner_in_text(&reader.scanner)) {
+    for (unsigned seen = 0; scanner_in_text(&reader.scanner);) {
         struct word key = scanner_word(&reader.scanner);
         if (is(&key, "EOF"))
             break;
-        if (!(strcasestr(key.text, "_SECTION") ? read_section : read_header)(&reader, &key))
+        const bool is_section = strcasestr(key.text, "_SECTION") || is(&key, "FIXED_EDGES");
+        if (!(is_section ? read_section(&reader, &key, &seen) : read_header(&reader, &key)))
             return false;
     }
-    if (!check_complete(&reader))
-        return false;
-    *instance = reader.instance;
-    return true;
-}
-
-static bool find_tour(struct scanner *scanner, struct error *error) {
-    for (; scanner_in_text(scanner); scanner_skip_line(scanner)) {
-        struct word key = scanner_word(scanner);
-        if (is(&key, "TOUR_SECTION"))
-            return true;
-    }
-    return error_set(error, ERROR_INVALID, "the TSPLIB file has no TOUR_SECTION");
-}
-
-int *tsplib_read_tour(const char *text, size_t size, int n, struct arena *arena,
-                      struct error *error) {
-    struct scanner scanner;
-    if (!scanner_open(&scanner, text, size, error) || !find_tour(&scanner, error))
-        return NULL;
-    int *tour = scanner_tour(&scanner, n, arena, error);
-    if (tour && !list_ends(&scanner)) {
-        (void)SCANNER_FAIL(&scanner, error, "the tour goes on after its %d nodes", n);
-        return NULL;
-    }
-    return tour;
+    reader.parts.name = arena_print(reading->arena, "%s", reader.name.text);
+    return tsplib_assemble(&reader.parts, reading, file, error);
 }

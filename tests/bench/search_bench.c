@@ -165,13 +165,13 @@ static bool run_file(struct bench *bench, const char *path, struct error *error)
     size_t size = 0;
     const char *text = file_read(path, INT_MAX, &arena, &size, error);
     struct scanner scanner;
-    struct instance instance;
+    struct tsplib file;
     bool ok = text && scanner_open(&scanner, text, size, error);
     if (ok && scanner_sees_number(&scanner))
         ok = run_set(bench, &scanner, error);
     else if (ok)
-        ok = tsplib_read(text, size, MAX_STOPS, &arena, &instance, error) &&
-             run(bench, &instance, optimum, &arena, error);
+        ok = tsplib_read(text, size, &(struct reading){MAX_STOPS, NULL, &arena}, &file, error) &&
+             run(bench, &file.instance, optimum, &arena, error);
     if (!ok && text)
         error_prefix(error, "%s", path);
     arena_free(&arena);

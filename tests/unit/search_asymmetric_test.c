@@ -237,7 +237,10 @@ TEST(published_optima_are_reached) {
         struct error error;
         size_t size = 0;
         const char *text = file_read(cases[i].path, INT_MAX, &arena, &size, &error);
-        assert_ok(text && tsplib_read(text, size, INT_MAX, &arena, &instance, &error), &error);
+        const struct reading reading = {.max_stops = INT_MAX, .arena = &arena};
+        struct tsplib file = {0};
+        assert_ok(text && tsplib_read(text, size, &reading, &file, &error), &error);
+        instance = file.instance;
         struct outcome outcome = run(&instance, (struct search_options){.bound = true}, &arena);
         assert_near(outcome.length, cases[i].optimum, 0);
         assert_near(outcome.result.lower_bound, cases[i].optimum, 1 - cases[i].held_karp_share);

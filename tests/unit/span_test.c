@@ -13,10 +13,6 @@ static const char PROBLEM[] =
     "{\"locations\": [{\"lat\": 1, \"lon\": -2e1, \"id\": \"a\\\"]\\\\\"}, {\"id\": 7, \"lat\": 3,"
     "\"lon\": 4.5}], \"st\\u0061rt_id\": 7 , \"neural\": {\"starts\": 2}, \"bound\": true}";
 
-static struct span span_of(const char *text) {
-    return (struct span){text, text + strlen(text)};
-}
-
 static void assert_span(struct span span, const char *text) {
     assert_int_equal(span_size(span), strlen(text));
     assert_memory_equal(span.begin, text, strlen(text));
@@ -58,8 +54,8 @@ TEST(agrees_with_jansson_on_damaged_problems) {
             assert_int_equal(span_count(text), json_object_size(root));
         struct problem problem = {0};
         struct error error = {0};
-        assert_true(problem_time_limit(text, &limits) == 1);
-        if (problem_read(&problem, text, &limits, NULL, &arena, &error)) {
+        assert_true(problem_time_limit(&(struct input){.text = text}, &limits) == 1);
+        if (problem_read(&problem, &(struct input){.text = text}, &limits, NULL, &arena, &error)) {
             assert_non_null(root);
             valid++;
         } else {

@@ -20,7 +20,11 @@
 static bool read_text(const char *text, size_t size, struct arena *arena, struct instance *instance,
                       struct error *error) {
     char *copy = memcpy(ARENA_NEW(arena, char, size), text, size);
-    return tsplib_read(copy, size, 1000, arena, instance, error);
+    struct tsplib file = {0};
+    const struct reading reading = {.max_stops = 100000, .arena = arena};
+    bool ok = tsplib_read(copy, size, &reading, &file, error);
+    *instance = file.instance;
+    return ok;
 }
 
 static struct instance read_well(const char *text, struct arena *arena) {
@@ -90,7 +94,7 @@ TEST(faults_are_named_with_their_line) {
         {"DIMENSION: 3\nEDGE_WEIGHT_TYPE: GEO", "has no NODE_COORD_SECTION"},
         {"\nTYPE: SOP", "line 2: TYPE is \"SOP\""},
         {"DIMENSION: 2.5", "line 1: DIMENSION is 2.5"},
-        {"EDGE_WEIGHT_TYPE: EUC_3D", "\"EUC_3D\""},
+        {"EDGE_WEIGHT_TYPE: SPECIAL", "\"SPECIAL\""},
         {"NODE_COORD_SECTION\n1 0 0", "DIMENSION must come before"},
         {TRIANGLE "DIMENSION: 4", "line 7: DIMENSION is given twice"},
         {TRIANGLE "4 1 1\n", "line 7: NODE_COORD_SECTION goes on past"},
@@ -98,7 +102,7 @@ TEST(faults_are_named_with_their_line) {
         {POINTS "1 0 0\r\n1 3 0\r\n3 3 4", "line 5: node 1 is listed twice"},
         {POINTS "0 0 0\n1 3 0\n2 3 4", "line 4: there is no node 0"},
         {POINTS "1 0 0\n2 3\n3 3 4", "line 5: expected a node number and two"},
-        {POINTS "1 0 0 0\n2 3 0 0\n3 3 4 0", "line 4: node 1 has more than two"},
+        {POINTS "1 0 0 0\n2 3 0 0\n3 3 4 0", "EUC_2D takes 2 coordinates, but the nodes have 3"},
         {POINTS "1 0 0\n2 3,5 0\n3 3 4", "line 5: expected a coordinate, found \"3,5\": use"},
         {POINTS "1 0 0\n2 nan 0\n3 3 4", "found \"nan\""},
         {POINTS "1 0 0\n2 \xff 0\n3 3 4", "found \"?\""},
@@ -118,7 +122,7 @@ TEST(faults_are_named_with_their_line) {
     assert_false(read_text("\xff\xfeN\0A\0", 6, &arena, &instance, &error));
     assert_error(&error, ERROR_INVALID, "UTF-16");
     assert_false(read_text("DIMENSION: 1e12", 15, &arena, &instance, &error));
-    assert_error(&error, ERROR_LIMIT, "limit of 1000 stops");
+    assert_error(&error, ERROR_LIMIT, "limit of 100000;");
     arena_free(&arena);
 }
 
@@ -172,7 +176,7 @@ static bool check_published(const char *folder, const char *name, const char *su
     size_t size = 0;
     const char *text = load(folder, name, suffix, &arena, &size);
     assert_non_null(text);
-    assert_ok(tsplib_read(text, size, INT_MAX, &arena, &instance, &error), &error);
+    assert_ok(read_text(text, size, &arena, &instance, &error), &error);
     assert_int_equal(instance.n, n);
     text = load(folder, name, ".opt.tour", &arena, &size);
     bool has_tour = text != NULL;
