@@ -4,8 +4,8 @@
 # Installs whichever of the build's Debian packages, and of these, are missing. Where it may not,
 # it prints the line that does.
 require_packages() {
-    set -- build-essential cmake libcsv-dev libdnnl-dev libjansson-dev libmicrohttpd-dev \
-        libsystemd-dev libuv1-dev "$@"
+    set -- build-essential cmake libcsv-dev libcurl4-openssl-dev libdnnl-dev libjansson-dev \
+        libmicrohttpd-dev libsystemd-dev libuv1-dev "$@"
     if ! command -v dpkg-query >/dev/null; then
         echo "This is not Debian or Ubuntu, so install the equivalents of these yourself: $*" >&2
         return

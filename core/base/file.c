@@ -108,6 +108,6 @@ bool file_write(const char *path, const void *bytes, size_t size, struct error *
 
 bool file_is_same(const char *one, const char *other) {
     struct stat a, b;
-    return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    return one && other && stat(one, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

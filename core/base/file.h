@@ -28,5 +28,5 @@ bool file_write(const char *path, const void *bytes, size_t size, struct error *
 char *file_read(const char *path, size_t limit, struct arena *arena, size_t *size,
                 struct error *error);
 
-// Whether two paths lead to one file that exists. Either may be NULL.
+// Whether two paths lead to one regular file. Either may be NULL.
 bool file_is_same(const char *one, const char *other);

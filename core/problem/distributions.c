@@ -193,6 +193,7 @@ struct puzzle {
     int n;
     double *matrix;
     int *label; // [n]
+    int *tour;  // [n]: the hidden one, by nodes and in the end by labels
 };
 
 static void allow(const struct puzzle *puzzle, int from, int to) {
@@ -209,9 +210,10 @@ static void hide_cycle(struct random *random, const struct puzzle *puzzle) {
 
 // Node `clause` can be visited from between two nodes of a variable's row, but only when the row is
 // walked in the direction that makes the literal true. The first literal is true when every row is
-// walked forwards, which the labels make as good as any hidden assignment.
-static void add_clause(struct random *random, const struct puzzle *puzzle, int variables, int width,
-                       int clause) {
+// walked forwards, which the labels make as good as any hidden assignment. Returns the node
+// after which that walk turns off to the clause.
+static int add_clause(struct random *random, const struct puzzle *puzzle, int variables, int width,
+                      int clause) {
     int first = random_below(random, variables);
     int second = 1 + random_below(random, variables - 1);
     int third = 1 + random_below(random, variables - 2);
@@ -222,6 +224,14 @@ static void add_clause(struct random *random, const struct puzzle *puzzle, int v
         allow(puzzle, node + negated, variables * width + clause);
         allow(puzzle, variables * width + clause, node + !negated);
     }
+    return first * width + 2 * clause;
+}
+
+static void visit_after(const struct puzzle *puzzle, int before, int node) {
+    int place = node;
+    for (; puzzle->tour[place - 1] != before; place--)
+        puzzle->tour[place] = puzzle->tour[place - 1];
+    puzzle->tour[place] = node;
 }
 
 // Each variable is a row of two nodes a clause, to be walked either way. The nodes that are left
@@ -230,7 +240,8 @@ static void hide_formula(struct random *random, const struct puzzle *puzzle) {
     int n = puzzle->n, variables = MAX(3, (int)lround(sqrt(0.7 * n)));
     int clauses = n / (2 * variables + 1), width = 2 * clauses, used = variables * width + clauses;
     for (int clause = 0; clause < clauses; clause++)
-        add_clause(random, puzzle, variables, width, clause);
+        visit_after(puzzle, add_clause(random, puzzle, variables, width, clause),
+                    variables * width + clause);
     for (int node = used; node < n - 1; node++)
         allow(puzzle, node, node + 1);
     for (int row = 0; row < variables * width; row += width) {
@@ -253,13 +264,23 @@ static void draw_puzzle(struct random *random, const struct puzzle *puzzle, bool
     for (size_t i = 0; i < n * n; i++)
         puzzle->matrix[i] = i % (n + 1) != 0;
     for (int i = 0; i < puzzle->n; i++)
-        puzzle->label[i] = i;
+        puzzle->label[i] = puzzle->tour[i] = i;
     random_shuffle(random, puzzle->label, puzzle->n);
     (formula ? hide_formula : hide_cycle)(random, puzzle);
+    for (int i = 0; i < puzzle->n; i++)
+        puzzle->tour[i] = puzzle->label[puzzle->tour[i]];
 }
 
 bool distribution_draw(enum distribution distribution, int n, struct random *random,
                        struct arena *arena, struct instance *instance, struct error *error) {
+    const int *hidden = NULL;
+    return distribution_draw_hidden(distribution, n, random, arena, instance, &hidden, error);
+}
+
+bool distribution_draw_hidden(enum distribution distribution, int n, struct random *random,
+                              struct arena *arena, struct instance *instance, const int **hidden,
+                              struct error *error) {
+    *hidden = NULL;
     int least = distribution == DISTRIBUTION_ATSP_SAT ? 7 : 1;
     if (n < least)
         return error_set(error, ERROR_INVALID, "the size must be at least %d for %s", least,
@@ -272,13 +293,16 @@ bool distribution_draw(enum distribution distribution, int n, struct random *ran
         *instance = instance_of_points(points, n, METRIC_EUCLIDEAN);
         return true;
     }
-    struct puzzle puzzle = {n, ARENA_NEW(arena, double, (size_t)n *n), ARENA_NEW(arena, int, n)};
-    if (!puzzle.matrix || !puzzle.label)
+    struct puzzle puzzle = {n, ARENA_NEW(arena, double, (size_t)n *n), ARENA_NEW(arena, int, n),
+                            ARENA_NEW(arena, int, n)};
+    if (!puzzle.matrix || !puzzle.label || !puzzle.tour)
         return error_no_memory(error);
-    if (distribution == DISTRIBUTION_ATSP)
+    if (distribution == DISTRIBUTION_ATSP) {
         draw_shortest_paths(random, puzzle.matrix, n);
-    else
+    } else {
         draw_puzzle(random, &puzzle, distribution == DISTRIBUTION_ATSP_SAT);
+        *hidden = puzzle.tour;
+    }
     *instance = instance_of_matrix(puzzle.matrix, n);
     return true;
 }

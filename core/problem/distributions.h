@@ -40,3 +40,8 @@ void distribution_points(enum distribution distribution, int n, struct random *r
 // Draws a round trip over n stops, from any distribution, into the arena.
 bool distribution_draw(enum distribution distribution, int n, struct random *random,
                        struct arena *arena, struct instance *instance, struct error *error);
+
+// The same, and `*hidden` gets the tour of length 0 if the distribution hides one, or else NULL.
+bool distribution_draw_hidden(enum distribution distribution, int n, struct random *random,
+                              struct arena *arena, struct instance *instance, const int **hidden,
+                              struct error *error);
