@@ -33,20 +33,30 @@ fail() {
     exit 1
 }
 
-# The C library and the compiler's own libraries stay behind: the other machine has its own.
+# pack_library TREE NAME: libNAME, the libraries that it loads, and its package's headers. The C
+# library and the compiler's own libraries stay behind: the other machine has its own.
+pack_library() {
+    local tree=$1 name=$2 library soname package header place
+    library=$(cc -print-file-name="lib$name.so")
+    soname=$(objdump -p "$library" | awk '$1 == "SONAME" {print $2}')
+    cp -L "$library" "$tree/lib/$soname"
+    ln -s "$soname" "$tree/lib/lib$name.so"
+    ldd "$library" | awk '$2 == "=>" && $1 !~ /^lib(c|m|resolv|gcc_s|gomp|stdc\+\+)\.so/ {print $3}' |
+        xargs -r cp -L -t "$tree/lib"
+    package=$(dpkg-query -S "*/lib$name.so")
+    dpkg-query -L "${package%%: *}" | grep '^/usr/include/.*\.h$' | while read -r header; do
+        place=${header#/usr/include/}
+        install -Dm 644 "$header" "$tree/include/${place#*-linux-*/}"
+    done
+}
+
 pack() {
     require_packages libcmocka-dev
-    local tree=$folder/packing name library data
+    local tree=$folder/packing name data
     rm -rf "$tree"
     mkdir -p "$tree"/{include,lib,shared/conformance} "$(dirname "$archive")"
-    cp -rL /usr/include/{cmocka.h,dnnl*.h,jansson*.h,microhttpd.h,oneapi,uv.h,uv} "$tree/include"
-    for name in cmocka dnnl jansson microhttpd uv; do
-        library=$(cc -print-file-name="lib$name.so")
-        cp -L "$library" "$tree/lib"
-        ln -s "lib$name.so" "$tree/lib/$(objdump -p "$library" | awk '$1 == "SONAME" {print $2}')"
-        ldd "$library" | awk '$2 == "=>" && $1 !~ /^lib(c|m|gcc_s|gomp|stdc\+\+)\.so/ {print $3}' |
-            xargs -r cp -L -t "$tree/lib"
-    done
+    sed -n 's/^ *require_library(\([^ ]*\) .*/\1/p' {.,*,*/*}/CMakeLists.txt | sort -u |
+        while read -r name; do pack_library "$tree" "$name"; done
     for data in "$1"/conformance/{rollout-100,train-step}.safetensors; do
         [[ ! -f $data ]] || cp "$data" "$tree/shared/conformance"
     done
@@ -113,7 +123,7 @@ measure() {
 }
 
 part_check() {
-    local test tests=(ops back_ops gradient net module)
+    local test tests=(ops back_ops gradient net decoding module)
     begin_part tourd tour-train conformance_test rollout_test "${tests[@]/%/_test}"
     for test in "${tests[@]}"; do
         step "${test}_test" "$folder/tests/${test}_test" "$module"
