@@ -121,24 +121,28 @@ struct batch {
     struct net *net;
     int cores;
     const struct view_task *tasks;
-    int pack_size;
+    int share; // the tasks of one call: one on the CPU, and all on a GPU
     void (*done)(void *context, int index);
     void *context;
 };
 
-static bool share_a_pack(struct view_task a, struct view_task b) {
-    return a.rollouts == b.rollouts || (rollouts_plain(a.rollouts) && rollouts_plain(b.rollouts));
+// How many of the tasks, from the first on, may share its pack.
+static int pack_length(const struct view_task *tasks, int count) {
+    const struct rollouts *first = tasks->rollouts;
+    int length = 1;
+    while (length < count && (tasks[length].rollouts == first ||
+                              (rollouts_plain(first) && rollouts_plain(tasks[length].rollouts))))
+        length++;
+    return length;
 }
 
-static void roll_out_pack(void *context, int index, int slot) {
+static void roll_out_share(void *context, int index, int slot) {
     (void)slot;
     const struct batch *batch = context;
-    int first = index * batch->pack_size, count = batch->pack_size;
-    for (int begin = first, end = first + 1; begin < first + count; end++) {
-        if (end < first + count && share_a_pack(batch->tasks[begin], batch->tasks[end]))
-            continue;
-        run_or_split(batch->net, batch->cores, batch->tasks + begin, end - begin);
-        begin = end;
+    int first = index * batch->share, count = batch->share;
+    for (int begin = first, length = 0; begin < first + count; begin += length) {
+        length = pack_length(batch->tasks + begin, first + count - begin);
+        run_or_split(batch->net, batch->cores, batch->tasks + begin, length);
     }
     for (int i = 0; batch->done && i < count; i++)
         batch->done(batch->context, first + i);
@@ -146,9 +150,9 @@ static void roll_out_pack(void *context, int index, int slot) {
 
 void net_roll_out(struct net *net, struct pool *pool, const struct view_task *tasks, int count,
                   void (*done)(void *context, int index), void *context) {
-    int pack_size = net->model.device->streams ? MAX(count, 1) : 1;
-    struct batch batch = {net, pool_cores(pool), tasks, pack_size, done, context};
-    pool_for(pool, count / pack_size, roll_out_pack, &batch);
+    int share = net->model.device->streams ? MAX(count, 1) : 1;
+    struct batch batch = {net, pool_cores(pool), tasks, share, done, context};
+    pool_for(pool, count / share, roll_out_share, &batch);
 }
 
 void net_roll_out_all(struct net *net, struct pool *pool, struct rollouts *rollouts) {

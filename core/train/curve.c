@@ -4,7 +4,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 
 static void print_csv(const struct curve *curve, FILE *out) {
     fputs("step,views,seconds,loss,gap_percent\n", out);
@@ -56,16 +55,13 @@ static void print_svg(const struct curve *curve, FILE *out) {
 
 static bool write_as(const struct curve *curve, const char *stem, const char *extension,
                      void (*print)(const struct curve *, FILE *), struct error *error) {
-    char path[PATH_MAX], *text = NULL;
-    size_t size = 0;
+    char path[PATH_MAX];
     snprintf(path, sizeof path, "%s.%s", stem, extension);
-    FILE *memory = open_memstream(&text, &size);
-    if (memory)
-        print(curve, memory);
-    bool ok = memory && fclose(memory) == 0 ? file_write(path, text, size, error)
-                                            : error_no_memory(error);
-    free(text);
-    return ok;
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    print(curve, output.stream);
+    return output_commit(&output, error);
 }
 
 bool curve_write(const struct curve *curve, const char *stem, struct error *error) {
