@@ -47,18 +47,14 @@ static bool link_stops(struct builder *b, int from, int to, struct error *error)
     return true;
 }
 
-// The neighbour that is not `previous`.
-static int follow(const int links[2], int previous) {
-    return links[0] == previous ? links[1] : links[0];
-}
-
 // Fixed legs may form a ring only if it holds every stop.
 static bool check_rings(const struct builder *b, bool *seen, struct error *error) {
     for (int start = 0; start < b->stops; start++) {
         int size = 0, stop = start;
         for (int previous = NO_STOP; stop != NO_STOP && !seen[stop]; size++) {
             seen[stop] = true;
-            int next = b->graph->symmetric ? follow(b->links[stop], previous) : b->links[stop][0];
+            int next =
+                b->graph->symmetric ? link_after(b->links[stop], previous) : b->links[stop][0];
             previous = stop;
             stop = next;
         }
@@ -197,7 +193,7 @@ bool graph_build(struct graph *graph, const struct instance *instance, double ce
     bool ok = b.links && b.first_stop && b.next_stop && b.node_of ? link_all(&b, &scratch, error)
                                                                   : error_no_memory(error);
     if (ok && !(make_nodes(&b, arena, &scratch) &&
-                (instance->metric == METRIC_MATRIX ? graph_scale_matrix(graph, arena)
+                (instance->metric == METRIC_MATRIX ? graph_scale_matrix(graph, budget, arena)
                                                    : graph_scale_points(graph, arena))))
         ok = error_no_memory(error);
     arena_free(&scratch);
@@ -232,38 +228,6 @@ void graph_tour_of_cycle(const struct graph *graph, const int *cycle, int *tour)
                 place = place + 1 < n ? place + 1 : 0;
             }
     tour_orient(graph->instance, tour);
-}
-
-// Writes the run of fixed edges that begins at `start`, and returns its number of nodes.
-static int write_run(const struct graph *graph, int start, int *nodes) {
-    int count = 0;
-    for (int node = start, previous = NO_NODE; node != NO_NODE && count < graph->n;) {
-        nodes[count++] = node;
-        int next = follow(graph->fixed[node], previous);
-        previous = node;
-        node = next;
-    }
-    return count;
-}
-
-// The far end of the run of fixed edges that begins at `start`.
-static int run_end(const struct graph *graph, int start) {
-    int previous = NO_NODE, node = start;
-    for (int next; (next = follow(graph->fixed[node], previous)) != NO_NODE; node = next)
-        previous = node;
-    return node;
-}
-
-void graph_first_cycle(const struct graph *graph, int *cycle) {
-    int count = 0;
-    for (int node = 0; node < graph->n; node++) {
-        if (!graph->fixed)
-            cycle[count++] = node;
-        else if (graph->fixed[node][1] == NO_NODE && run_end(graph, node) >= node)
-            count += write_run(graph, node, cycle + count);
-    }
-    if (count == 0 && graph->fixed) // they form one ring
-        write_run(graph, 0, cycle);
 }
 
 int64_t graph_length(const struct graph *graph, const int *cycle) {

@@ -57,7 +57,7 @@ struct graph {
 
 // The graph lives in the arena, and refers to the instance. `ceiling` is the length of a known
 // tour, or INFINITY. Fails with ERROR_INFEASIBLE if the fixed legs and the ends rule out every
-// tour.
+// tour. If the budget is spent, a large matrix may be left NULL.
 bool graph_build(struct graph *graph, const struct instance *instance, double ceiling,
                  const struct budget *budget, struct arena *arena, struct error *error);
 
@@ -70,9 +70,6 @@ void graph_cycle_of_tour(const struct graph *graph, const int *tour, int *cycle)
 
 // The cycle must have the fixed edges. The tour comes out as tour_orient() leaves it.
 void graph_tour_of_cycle(const struct graph *graph, const int *cycle, int *tour);
-
-// A cycle with the fixed edges, in linear time. For points, it follows a space-filling curve.
-void graph_first_cycle(const struct graph *graph, int *cycle);
 
 int64_t graph_length(const struct graph *graph, const int *cycle);
 
@@ -97,6 +94,22 @@ static inline int64_t graph_cost(const struct graph *graph, int from, int to) {
         // NOLINTNEXTLINE(bugprone-incorrect-roundings): this is how TSPLIB defines it
         return (int64_t)(sqrt(dx * dx + dy * dy) + 0.5) << graph->exponent;
     return graph_other_cost(graph, from, to);
+}
+
+static inline int graph_last_stop(const struct graph *graph, int node) {
+    int stop = graph->first_stop[node];
+    while (graph->next_stop[stop] != NO_STOP)
+        stop = graph->next_stop[stop];
+    return stop;
+}
+
+// Of a node's two links, the one that does not lead back.
+static inline int link_after(const int links[2], int previous) {
+    return links[0] == previous ? links[1] : links[0];
+}
+
+static inline bool graph_has_fixed(const struct graph *graph, int node) {
+    return graph->fixed && graph->fixed[node][0] != NO_NODE;
 }
 
 static inline bool graph_is_fixed(const struct graph *graph, int a, int b) {

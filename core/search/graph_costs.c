@@ -7,22 +7,17 @@
 // Costs of points stay below this, so that a double holds them with digits to spare.
 #define MAX_POINT_COST 0x1p46
 
+enum { ROWS_UNWATCHED = 64 };
+
 // The largest exponent that keeps `largest` at or below `limit`.
 static int exponent_for(double largest, double limit) {
     return largest > 0 ? ilogb(limit) - ilogb(largest) - 1 : 0;
 }
 
-static int last_stop(const struct graph *graph, int node) {
-    int stop = graph->first_stop[node];
-    while (graph->next_stop[stop] != NO_STOP)
-        stop = graph->next_stop[stop];
-    return stop;
-}
-
 // The costs of the legs that leave a node.
 static void read_row(const struct graph *graph, int from, double *row) {
     const struct instance *instance = graph->instance;
-    int last = last_stop(graph, from);
+    int last = graph_last_stop(graph, from);
     for (int to = 0; to < graph->n; to++) {
         int first = graph->first_stop[to];
         bool free = to == from || last == instance->n || first == instance->n;
@@ -30,11 +25,16 @@ static void read_row(const struct graph *graph, int from, double *row) {
     }
 }
 
+// A small matrix is always read to its end.
+static bool stops_before(int row, const struct budget *budget) {
+    return row % ROWS_UNWATCHED == ROWS_UNWATCHED - 1 && budget_spent(budget);
+}
+
 // Sets the exponent and the cost of a forbidden leg, and lowers the ceiling to the largest cost.
-static void choose_matrix_scale(struct graph *graph, double *row) {
+static void choose_matrix_scale(struct graph *graph, double *row, const struct budget *budget) {
     double largest = 0;
     bool forbids = false;
-    for (int from = 0; from < graph->n; from++) {
+    for (int from = 0; from < graph->n && !stops_before(from, budget); from++) {
         read_row(graph, from, row);
         for (int to = 0; to < graph->n; to++) {
             forbids |= row[to] == INFINITY;
@@ -48,13 +48,13 @@ static void choose_matrix_scale(struct graph *graph, double *row) {
     graph->exponent = exponent_for(graph->ceiling, (double)most / (forbids ? graph->n : 1));
 }
 
-bool graph_scale_matrix(struct graph *graph, struct arena *arena) {
+bool graph_scale_matrix(struct graph *graph, const struct budget *budget, struct arena *arena) {
     int n = graph->n;
     int64_t *matrix = ARENA_NEW(arena, int64_t, (size_t)n * n);
     double *row = ARENA_NEW(arena, double, n);
     if (arena->failed)
         return false;
-    choose_matrix_scale(graph, row);
+    choose_matrix_scale(graph, row, budget);
 
     // In two factors, since 2^exponent itself may be too large for a double.
     double half = ldexp(1, graph->exponent / 2);
@@ -62,6 +62,8 @@ bool graph_scale_matrix(struct graph *graph, struct arena *arena) {
     int64_t bits = 0;
     bool exact = true;
     for (int from = 0; from < n; from++) {
+        if (stops_before(from, budget))
+            return true;
         read_row(graph, from, row);
         for (int to = 0; to < n; to++) {
             double scaled = MIN(row[to], graph->ceiling) * half * rest;

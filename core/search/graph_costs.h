@@ -4,7 +4,7 @@
 #include "core/search/graph.h"
 
 // These return false if memory runs out.
-bool graph_scale_matrix(struct graph *graph, struct arena *arena);
+bool graph_scale_matrix(struct graph *graph, const struct budget *budget, struct arena *arena);
 bool graph_scale_points(struct graph *graph, struct arena *arena);
 
 // instance_cost(), for the dummy stop too.

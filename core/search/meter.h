@@ -17,7 +17,7 @@ struct meter {
 static inline bool meter_add(struct meter *meter, int64_t work) {
     meter->work += work;
     if (meter->work >= meter->next_look && !meter->spent) {
-        meter->next_look = meter->work + 50000;
+        meter->next_look = meter->work + 10000;
         meter->spent = budget_spent(meter->budget);
     }
     return meter->spent;

@@ -3,6 +3,7 @@
 #include "core/problem/tour.h"
 #include "core/search/asymmetric/asymmetric.h"
 #include "core/search/exact.h"
+#include "core/search/first_cycle.h"
 #include "core/search/obstacles.h"
 #include "core/search/sparse.h"
 #include "core/search/symmetric/symmetric.h"
@@ -39,36 +40,63 @@ static void offer(struct attempt *attempt, const int *tour) {
     }
 }
 
-static bool search_from_tours(struct attempt *attempt, const struct graph *graph,
+// The given tours, and the best so far.
+static bool search_from_tours(struct attempt *attempt, const struct graph *graph, int *cycle,
                               struct arena *arena, struct error *error) {
     size_t stops = attempt->instance->n, nodes = graph->n;
-    int given = attempt->options->tour_count;
-    int *cycles = ARENA_NEW(arena, int, (given + 1) * nodes);
-    int *cycle = ARENA_NEW(arena, int, nodes);
-    int *tour = ARENA_NEW(arena, int, stops);
-    if (!cycles || !cycle || !tour)
-        return error_no_memory(error);
     struct search_options options = *attempt->options;
-    options.tours = cycles;
-    for (int i = 0; i < given; i++)
-        graph_cycle_of_tour(graph, attempt->options->tours + i * stops, cycles + i * nodes);
+    int *cycles = ARENA_NEW(arena, int, (options.tour_count + 1) * nodes);
+    if (!cycles)
+        return error_no_memory(error);
+    for (int i = 0; i < options.tour_count; i++)
+        graph_cycle_of_tour(graph, options.tours + i * stops, cycles + i * nodes);
     if (!isinf(attempt->length))
         graph_cycle_of_tour(graph, attempt->tour, cycles + options.tour_count++ * nodes);
+    options.tours = cycles;
 
     struct search_result result = {0};
     if (!search_graph(graph, &options, cycle, &result, error))
         return false;
     attempt->result.lower_bound = fmax(attempt->result.lower_bound, result.lower_bound);
     attempt->result.cut_short = result.cut_short;
-    graph_tour_of_cycle(graph, cycle, tour);
-    offer(attempt, tour);
+    return true;
+}
 
-    // A given tour may have a one-way fixed leg the wrong way round, which its cycle has not.
-    for (int i = 0; i < given && (graph->symmetric || !attempt->instance->fixed_count); i++) {
-        memcpy(tour, attempt->options->tours + i * stops, stops * sizeof *tour);
-        tour_orient(attempt->instance, tour);
+// A given tour may have a one-way fixed leg the wrong way round, which its cycle has not.
+static void offer_given(struct attempt *attempt, const struct graph *graph, int *tour) {
+    const struct instance *instance = attempt->instance;
+    for (int i = 0;
+         i < attempt->options->tour_count && (graph->symmetric || !instance->fixed_count); i++) {
+        memcpy(tour, attempt->options->tours + (size_t)i * instance->n, instance->n * sizeof *tour);
+        tour_orient(instance, tour);
         offer(attempt, tour);
     }
+}
+
+static bool search_built(struct attempt *attempt, const struct graph *graph, struct arena *arena,
+                         struct error *error) {
+    int *cycle = ARENA_NEW(arena, int, graph->n), *reserve = ARENA_NEW(arena, int, graph->n);
+    int *tour = ARENA_NEW(arena, int, attempt->instance->n);
+    if (arena->failed)
+        return error_no_memory(error);
+
+    // The search reads a matrix many times before it has a fair tour, so one stands by.
+    const bool reserved = !graph->sites && graph->n > EXACT_MAX_NODES;
+    if (reserved)
+        nearest_cycle(graph, reserve);
+    attempt->result.cut_short = !graph->sites && !graph->matrix;
+    if (!attempt->result.cut_short) {
+        if (!obstacles_check(graph, attempt->options->budget, error) ||
+            !search_from_tours(attempt, graph, cycle, arena, error))
+            return false;
+        graph_tour_of_cycle(graph, cycle, tour);
+        offer(attempt, tour);
+    }
+    if (reserved && attempt->result.cut_short) {
+        graph_tour_of_cycle(graph, reserve, tour);
+        offer(attempt, tour);
+    }
+    offer_given(attempt, graph, tour);
     return true;
 }
 
@@ -77,8 +105,7 @@ static bool search_once(struct attempt *attempt, struct error *error) {
     struct graph graph;
     bool ok = graph_build(&graph, attempt->instance, attempt->length, attempt->options->budget,
                           &arena, error) &&
-              obstacles_check(&graph, attempt->options->budget, error) &&
-              search_from_tours(attempt, &graph, &arena, error);
+              search_built(attempt, &graph, &arena, error);
     attempt->too_coarse = ok && graph_too_coarse(&graph, attempt->length);
     arena_free(&arena);
     return ok;

@@ -2,6 +2,7 @@
 
 #include "core/base/macros.h"
 #include "core/search/asymmetric/assignment.h"
+#include "core/search/first_cycle.h"
 #include "core/search/passage.h"
 
 #include <string.h>
@@ -60,7 +61,7 @@ static bool lacks_assignment(struct rescue *rescue, struct arena *arena) {
 static bool run(struct rescue *rescue, graph_search *inner, int *cycle,
                 struct search_result *result, struct arena *arena, struct error *error) {
     const struct graph *graph = rescue->graph;
-    graph_first_cycle(graph, cycle);
+    plain_cycle(graph, cycle);
     if (graph->forbidden <= GRAPH_MAX_LENGTH &&
         look(rescue, cycle, graph->forbidden, GLANCE) == PASSAGE_NO_MEMORY)
         return error_no_memory(error);

@@ -2,12 +2,14 @@
 #include "core/base/macros.h"
 #include "core/problem/distributions.h"
 #include "core/problem/tour.h"
+#include "core/search/first_cycle.h"
 #include "core/search/search.h"
-#include "core/search/symmetric/ascent.h"
+#include "core/search/symmetric/greedy.h"
 #include "core/search/symmetric/order.h"
 #include "core/search/symmetric/population.h"
 #include "core/search/symmetric/region.h"
 #include "core/search/symmetric/sample.h"
+#include "core/search/symmetric/survey.h"
 #include "tests/unit/test.h"
 
 #include <stdlib.h>
@@ -118,12 +120,10 @@ static void open_rig(struct rig *rig, int n) {
     rig->crew = crew_new(NULL, rig->graph.n, NULL, &rig->arena);
     rig->ranking = ranking_new(&rig->graph, rig->graph.n, &rig->arena);
     rig->ring = ring_new(rig->graph.n, &rig->arena);
-    graph_first_cycle(&rig->graph, rig->ring.order);
+    plain_cycle(&rig->graph, rig->ring.order);
     ring_set(&rig->ring, &rig->graph, rig->ring.order);
     web_open(&rig->web, &rig->graph, &rig->crew.shops->meter, &rig->arena);
-    web_add_neighbours(&rig->web, 5, 1);
-    ascend_prices(&rig->web, 2, 20);
-    rank_edges(&rig->web, &rig->ranking);
+    survey_edges(&rig->web, SURVEY_QUICK, rig->ring.order, &rig->ranking);
 }
 
 static void assert_cycle(struct rig *rig, const int *cycle, int64_t length) {
@@ -132,6 +132,52 @@ static void assert_cycle(struct rig *rig, const int *cycle, int64_t length) {
     graph_tour_of_cycle(&rig->graph, cycle, tour);
     assert_ok(tour_check(&rig->instance, tour, &error), &error);
     assert_int_equal(graph_length(&rig->graph, cycle), length);
+}
+
+// By Prim's algorithm on the complete graph. The rig's hub has its two fixed edges.
+static int64_t one_tree_bound(struct rig *rig) {
+    const int hub = rig->graph.dummy, *ends = rig->graph.fixed[hub];
+    int64_t *least = ARENA_NEW(&rig->arena, int64_t, hub);
+    int64_t total = -2 * rig->ranking.price[hub];
+    for (int side = 0; side < 2; side++)
+        total += priced_cost(&rig->ranking, hub, ends[side]);
+    for (int node = 0; node < hub; node++) {
+        least[node] = node == 0 ? 0 : GRAPH_MAX_LENGTH;
+        total -= 2 * rig->ranking.price[node];
+    }
+    for (int taken = 0, next = 0; taken < hub; taken++) {
+        const int last = next;
+        total += least[last];
+        least[last] = INT64_MAX;
+        for (int node = 0; node < hub; node++) {
+            if (least[node] != INT64_MAX)
+                least[node] = MIN(least[node], priced_cost(&rig->ranking, last, node));
+            next = least[node] < least[next] ? node : next;
+        }
+    }
+    return total;
+}
+
+TEST(a_web_of_any_density_spans_as_the_complete_graph_does) {
+    for (int neighbours = 1; neighbours <= 8; neighbours *= 2) {
+        struct rig rig;
+        open_rig(&rig, 300 + neighbours);
+        web_open(&rig.web, &rig.graph, rig.web.meter, &rig.arena);
+        memcpy(rig.web.nearby.price, rig.ranking.price, rig.graph.n * sizeof *rig.ranking.price);
+        web_add_neighbours(&rig.web, neighbours);
+        assert_int_equal(web_span(&rig.web), one_tree_bound(&rig));
+        arena_free(&rig.arena);
+    }
+}
+
+TEST(the_greedy_cycle_has_the_fixed_edges_and_beats_the_curve) {
+    struct rig rig;
+    open_rig(&rig, 1000);
+    greedy_cycle(&rig.web, &rig.ranking, rig.ring.order);
+    const int64_t length = graph_length(&rig.graph, rig.ring.order);
+    assert_cycle(&rig, rig.ring.order, length);
+    assert_true(length < 0.9 * rig.ring.length);
+    arena_free(&rig.arena);
 }
 
 TEST(chains_gain_what_they_claim) {
@@ -334,7 +380,7 @@ TEST(a_samples_cycle_grows_into_one_with_the_fixed_edges) {
     const struct twins sample = sample_draw(&graph, &arena);
     const struct graph few = twins_graph(&sample, &graph, &meter, &arena);
     int groups[N + 1], cycle[N + 1], tour[N];
-    graph_first_cycle(&few, groups);
+    plain_cycle(&few, groups);
     assert_true(sample_expand(&sample, &graph, groups, cycle, &meter, &arena));
     graph_tour_of_cycle(&graph, cycle, tour);
     assert_ok(tour_check(&instance, tour, &error), &error);
@@ -356,6 +402,29 @@ TEST(with_no_time_there_is_still_a_tour) {
     arena_free(&arena);
 }
 
+// Stops round a circle, in an order that crosses it again and again.
+TEST(with_no_time_a_matrix_gets_the_nearest_neighbours) {
+    enum { N = 151 };
+    static double matrix[N * N];
+    for (int kind = 0; kind < 4; kind++) {
+        const bool one_way = kind & 1;
+        for (int cell = 0; cell < N * N; cell++) {
+            const int ahead = 60 * (cell % N - cell / N + N) % N;
+            matrix[cell] = one_way ? ahead : MIN(ahead, N - ahead);
+        }
+        struct instance instance = instance_of_matrix(matrix, N);
+        instance.closed = kind < 2;
+        int tour[N];
+        struct search_result result;
+        struct error error;
+        assert_ok(search(&instance, &(struct search_options){.budget = &(struct budget){0}}, tour,
+                         &result, &error) &&
+                      tour_check(&instance, tour, &error),
+                  &error);
+        assert_true(result.cut_short && tour_length(&instance, tour) <= 1.5 * N);
+    }
+}
+
 TEST(threads_do_not_change_a_populations_tour) {
     struct arena arena = {0};
     const struct instance instance = draw(DISTRIBUTION_BOARD, 500, &arena);
@@ -373,6 +442,8 @@ TEST(threads_do_not_change_a_populations_tour) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_array_and_the_list_make_the_moves_that_they_are_given),
+        cmocka_unit_test(a_web_of_any_density_spans_as_the_complete_graph_does),
+        cmocka_unit_test(the_greedy_cycle_has_the_fixed_edges_and_beats_the_curve),
         cmocka_unit_test(chains_gain_what_they_claim),
         cmocka_unit_test(children_gain_what_they_claim),
         cmocka_unit_test(a_regions_gain_is_the_whole_cycles),
@@ -384,6 +455,7 @@ int main(void) {
         cmocka_unit_test(a_road_is_served_on_the_way_out_and_on_the_way_back),
         cmocka_unit_test(a_samples_cycle_grows_into_one_with_the_fixed_edges),
         cmocka_unit_test(with_no_time_there_is_still_a_tour),
+        cmocka_unit_test(with_no_time_a_matrix_gets_the_nearest_neighbours),
         cmocka_unit_test(threads_do_not_change_a_populations_tour),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,7 +31,7 @@ static const struct plan PLANS[] = {
 enum {
     FEW_NODES = 100,  // a smaller graph is kicked as often as this one
     CROWD = 6,        // twins, from which they get in the way
-    MANY_NODES = 600, // beyond which the symmetric search does more good than the population
+    MANY_NODES = 600, // beyond which a simpler problem does more good than the population
     BOUND_ROUNDS = 25,
     MAX_POPULATION = 400,
     MAX_FAILURES = 4, // populations in a row that find nothing shorter, at effort best
@@ -43,6 +43,9 @@ static const double NEARLY_SYMMETRIC = 0.04;
 // With the assignment within this share of the best cycle, branching beats breeding: it gets a
 // second try, from that better cycle and with several times the work.
 static const double NEARLY_PROVEN = 0.025, SECOND_TRY = 8;
+
+// A cycle within this share of the bound is good enough for effort fast.
+static const double CLOSE_ENOUGH = 0.002;
 
 // For each node, in the later populations of effort best.
 static const double FOUNDER_KICKS = 0.05;
@@ -59,7 +62,8 @@ struct hunt {
     struct candidates candidates;
     struct chainer *chainer;
     struct ascent *ascent;
-    bool hurried; // the clock cut a simpler problem short
+    bool adopted; // the best cycle came from a simpler problem
+    bool hurried; // the clock cut one short
 };
 
 static bool is_over(const struct hunt *hunt) {
@@ -132,8 +136,10 @@ static void adopt(struct hunt *hunt, const int *cycle) {
         return;
     ring_set(&ring, hunt->graph, cycle);
     chainer_improve(hunt->chainer, &ring, 0, hunt->bound, &hunt->random);
-    if (ring.length < hunt->best.length)
+    if (ring.length < hunt->best.length) {
         hunt->best = ring;
+        hunt->adopted = true;
+    }
 }
 
 // Returns whether it wrote a cycle.
@@ -236,15 +242,24 @@ static bool breed(struct hunt *hunt, int size, double kicks) {
     return hunt->best.length < before;
 }
 
+// On a large graph, a small population takes most of the time, and does not catch up with a cycle
+// that is already very good.
+static bool is_worth_breeding(const struct hunt *hunt) {
+    return hunt->options->effort != EFFORT_FAST || hunt->graph->n <= MANY_NODES ||
+           !(hunt->adopted || hunt->best.length - hunt->bound < CLOSE_ENOUGH * hunt->bound);
+}
+
 static void run(struct hunt *hunt) {
     start(hunt);
     assign(hunt);
     try_without_twins(hunt);
     try_symmetric(hunt);
     improve(hunt, hunt->plan.kicks);
-    raise_bound(hunt, hunt->plan.ascent_rounds);
     int size = hunt->plan.population;
-    breed(hunt, size, 0);
+    if (is_worth_breeding(hunt)) {
+        raise_bound(hunt, hunt->plan.ascent_rounds);
+        breed(hunt, size, 0);
+    }
     if (hunt->options->bound || hunt->options->effort == EFFORT_BEST)
         raise_bound(hunt, BOUND_ROUNDS);
     for (int failures = 0; hunt->options->effort == EFFORT_BEST && failures < MAX_FAILURES;) {

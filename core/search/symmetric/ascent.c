@@ -65,11 +65,10 @@ int64_t ascend_prices(struct web *web, int rounds, int steps) {
     climb.moves = ARENA_NEW(&climb.arena, double, n);
     climb.kept_price = ARENA_NEW(&climb.arena, int64_t, n);
     web->arena->failed |= climb.arena.failed;
-    memset(price, 0, n * sizeof *price);
     int64_t best = web_span(web);
     for (int round = 0; round < rounds && !web->arena->failed && !web->meter->spent; round++) {
         climb_on_web(&climb, steps);
-        web_add_neighbours(web, REPRICED_NEIGHBOURS, 0);
+        web_add_neighbours(web, REPRICED_NEIGHBOURS);
         // Where the web lacks an edge, prices run away. The next round has that edge.
         const int64_t bound = web_span(web);
         memcpy(bound > best ? climb.kept_price : price, bound > best ? price : climb.kept_price,

@@ -9,7 +9,7 @@ static const struct { double reach, share; } RULES[] = {{0.4, 0.5}, {0.1, 0.85}}
 enum { MIN_HUDDLES = 4 };
 
 static bool stands_alone(const struct graph *graph, int node) {
-    return node == graph->dummy || (graph->fixed && graph->fixed[node][0] != NO_NODE);
+    return node == graph->dummy || graph_has_fixed(graph, node);
 }
 
 static struct twins group_within(const struct web *web, int64_t reach, struct arena *arena) {

@@ -22,8 +22,10 @@ struct kopt {
     int head, waiting;
     int64_t work;
 
-    struct move step;             // in the making
-    struct move best;             // the open step with the most gain
+    struct move step; // in the making
+    struct move best; // the open step with the highest score
+    int64_t score;    // its gain; or if `homing`, that of closing the chain after it
+    bool homing;
     int64_t gain;                 // of `best`, or of `step` once it closes with a gain
     struct move chain[MAX_DEPTH]; // the undo log
     int depth;
@@ -69,11 +71,13 @@ static inline __attribute__((always_inline)) bool extend(struct kopt *kopt, int6
                 continue;
             const int64_t closed_gain =
                 end == base ? 0 : open_gain - priced_cost(ranking, end, base);
+            const int64_t score = kopt->homing ? closed_gain : open_gain;
             const bool record =
-                !deeper && open_gain > kopt->gain && !joint->fresh[side] && end != base;
+                !deeper && score > kopt->score && !joint->fresh[side] && end != base;
             if ((closed_gain > 0 || record) && order_allows(&kopt->order, t, edges)) {
                 kopt->step.edges = edges;
                 kopt->best = kopt->step;
+                kopt->score = score;
                 kopt->gain = closed_gain > 0 ? closed_gain : open_gain;
                 if (closed_gain > 0)
                     return true;
@@ -153,15 +157,18 @@ static void keep_chain(struct kopt *kopt) {
 
 // Returns the gain of a chain that begins by removing this edge, or 0 with the cycle as it was.
 static int64_t try_chain(struct kopt *kopt, int base, int end) {
+    // After a long edge a chain can afford any step, and would wander off.
+    kopt->homing =
+        rank_of(kopt->ranking, base, end) == RANKED && rank_of(kopt->ranking, end, base) == RANKED;
     for (int64_t gain = priced_cost(kopt->ranking, base, end);;) {
         const int side = kopt->joints[base].to[1] == end;
         kopt->step.t[0] = base;
         kopt->step.t[1] = end;
-        kopt->gain = INT64_MIN;
+        kopt->score = INT64_MIN;
         bar(kopt, base, side, true);
         bool closed = second_edge(kopt, gain);
         bar(kopt, base, side, false);
-        if (!closed && (kopt->gain == INT64_MIN || kopt->depth + 1 == kopt->options.depth)) {
+        if (!closed && (kopt->score == INT64_MIN || kopt->depth + 1 == kopt->options.depth)) {
             undo_chain(kopt);
             return 0;
         }

@@ -185,6 +185,16 @@ static inline void consider(struct probe *probe, int node) {
         query->below = probe->found[probe->count - 1].cost;
 }
 
+// Most of a row costs too much, and is ruled out by this loop alone.
+static void read_row(struct probe *probe, int first, int end) {
+    const struct graph *graph = probe->nearby->graph;
+    const int64_t *row = graph->matrix + (size_t)probe->query.from * graph->n;
+    const int64_t *price = probe->nearby->price;
+    for (int node = first; node < end; node++)
+        if (row[node] + price[node] < probe->query.below)
+            consider(probe, node);
+}
+
 static void descend(struct probe *probe, int index) {
     const struct nearby *nearby = probe->nearby;
     if (index >= nearby->leaves) {
@@ -206,10 +216,8 @@ int nearby_find(const struct nearby *nearby, struct query query, struct neighbou
     struct probe probe = {nearby, query, .group = nearby->group[query.from], .found = found};
     if (!nearby->cells) {
         // From the node onwards, so that equal costs do not send every node to the same few.
-        for (int node = query.from + 1; node < nearby->count; node++)
-            consider(&probe, node);
-        for (int node = 0; node < query.from; node++)
-            consider(&probe, node);
+        read_row(&probe, query.from + 1, nearby->count);
+        read_row(&probe, 0, query.from);
         return probe.count;
     }
     for (int axis = 0; axis < 3; axis++)

@@ -59,10 +59,8 @@ static void found(void *context, int index, int slot) {
 
 // NULL for an edge that is not ranked.
 static int *uses_of(const struct population *p, int node, int to) {
-    for (int i = 0; i < RANKED; i++)
-        if (p->ranking->choices[node][i].node == to)
-            return &p->uses[node][i];
-    return NULL;
+    const int rank = rank_of(p->ranking, node, to);
+    return rank < RANKED ? &p->uses[node][rank] : NULL;
 }
 
 // Returns how the entropy changes if a node's neighbours do, and counts the change if `commit`.

@@ -31,6 +31,14 @@ void rank_edges(const struct web *web, struct ranking *ranking);
 // The same by cost alone, which is far quicker and a poorer guide.
 void rank_by_cost(const struct web *web, struct ranking *ranking);
 
+// The edge's place among the choices of `from`, or RANKED if it has none.
+static inline int rank_of(const struct ranking *ranking, int from, int to) {
+    int rank = 0;
+    while (rank < RANKED && ranking->choices[from][rank].node != to)
+        rank++;
+    return rank;
+}
+
 static inline int64_t priced_cost(const struct ranking *ranking, int a, int b) {
     return graph_cost(ranking->graph, a, b) + ranking->price[a] + ranking->price[b];
 }

@@ -11,8 +11,7 @@ enum {
 
 // The nodes follow a space-filling curve, so the sample is dense where they are.
 static bool is_sampled(const struct graph *graph, int node) {
-    return node % ONE_IN == 0 || node == graph->dummy ||
-           (graph->fixed && graph->fixed[node][0] != NO_NODE);
+    return node % ONE_IN == 0 || node == graph->dummy || graph_has_fixed(graph, node);
 }
 
 struct twins sample_draw(const struct graph *graph, struct arena *arena) {

@@ -1,29 +1,23 @@
 #include "core/search/symmetric/symmetric.h"
 
 #include "core/base/macros.h"
+#include "core/search/first_cycle.h"
 #include "core/search/progress.h"
-#include "core/search/symmetric/ascent.h"
+#include "core/search/symmetric/greedy.h"
 #include "core/search/symmetric/huddles.h"
 #include "core/search/symmetric/landmarks.h"
 #include "core/search/symmetric/population.h"
 #include "core/search/symmetric/region.h"
 #include "core/search/symmetric/sample.h"
+#include "core/search/symmetric/survey.h"
 
 #include <string.h>
 
-// How the edges are ranked.
-struct survey {
-    int in_quadrant;   // neighbours of each node
-    int rounds, steps; // of the ascent
-};
-
-static const struct survey QUICK = {1, 2, 30}, USUAL = {2, 3, 30}, THOROUGH = {3, 8, 60};
-
-// A phase that only prepares may take this much of the time, which leaves some to make use of it.
-static const double PREPARATION_SHARE = 0.5;
-
 // A first cycle so far above the bound may have the wrong overall shape.
 static const double FAR_FROM_BOUND = 1.04;
+
+// The share by which the landmarks' bound falls short where it is exact.
+static const double ROUNDING = 1e-7;
 
 // A pass over the graph, with trials or with a population.
 struct pass {
@@ -33,11 +27,11 @@ struct pass {
 };
 
 enum {
-    NEAREST = 5,
-    SKETCH_FROM = 2000, // nodes; with fewer, the first ranking takes only milliseconds
-    TRIAL_WORK = 7000,  // trials times nodes, within these limits:
-    MIN_TRIALS = 8,
+    TRIAL_WORK = 7000, // trials times nodes, within these limits:
+    MIN_TRIALS = 10,
     MAX_TRIALS = 70,
+    LARGEST_TRIED = 2000, // nodes; a larger graph has its trials in regions,
+    REGION_TRIALS = 3,    // which overlap, so that a node still takes part in about MIN_TRIALS
     POPULATION = 30,
     WIDE_POPULATION = 50, // for these sizes, which lose variety sooner:
     WIDE_FROM = 4000,
@@ -58,15 +52,15 @@ struct hunt {
     struct web web;
     struct ranking ranking;
     struct ring best;
-    struct ring sketch; // only for the answer: its long edges would mislead the later stages
-    int64_t bound;      // by 1-trees
-    int64_t landmark;   // another bound, only for the answer
-    bool hurried;       // such a phase ran out of its share of the time
+    int64_t bound;    // by 1-trees
+    int64_t landmark; // another bound
+    bool settled;     // the best cycle is as short as that, but for rounding
+    bool hurried;     // a stage that prepares did not have all the time that it wanted
 };
 
 static bool is_over(const struct hunt *hunt) {
     progress_tell(hunt->options, hunt->graph, hunt->best.length);
-    return hunt->arena.failed || crew_is_spent(&hunt->crew) ||
+    return hunt->arena.failed || crew_is_spent(&hunt->crew) || hunt->settled ||
            graph_is_proven(hunt->graph, hunt->best.length, hunt->bound);
 }
 
@@ -74,8 +68,17 @@ static const int *given_cycle(const struct hunt *hunt, int index) {
     return hunt->options->tours + (size_t)index * hunt->graph->n;
 }
 
+static void find_landmarks(struct hunt *hunt) {
+    if (hunt->landmark == 0)
+        hunt->landmark = landmark_bound(hunt->graph, &hunt->crew.shops->meter, &hunt->arena);
+}
+
+static bool is_far_from_bound(const struct hunt *hunt) {
+    return hunt->best.length > FAR_FROM_BOUND * hunt->bound;
+}
+
 static void start(struct hunt *hunt, int *cycle) {
-    graph_first_cycle(hunt->graph, cycle);
+    plain_cycle(hunt->graph, cycle);
     ring_set(&hunt->best, hunt->graph, cycle);
     for (int i = 0; i < hunt->options->tour_count; i++)
         if (graph_length(hunt->graph, given_cycle(hunt, i)) < hunt->best.length)
@@ -83,45 +86,20 @@ static void start(struct hunt *hunt, int *cycle) {
     if (meter_add(&hunt->crew.shops->meter, 0))
         return;
     if (hunt->options->bound)
-        hunt->landmark = landmark_bound(hunt->graph, &hunt->crew.shops->meter, &hunt->arena);
+        find_landmarks(hunt);
     web_open(&hunt->web, hunt->graph, &hunt->crew.shops->meter, &hunt->arena);
     hunt->ranking = ranking_new(hunt->graph, hunt->graph->n, &hunt->arena);
     for (int i = 0; i < hunt->options->tour_count && !is_over(hunt); i++)
         web_add_cycle(&hunt->web, given_cycle(hunt, i));
 }
 
-// A fair cycle from the nearest neighbours alone, in case the time ends before the ascent does.
-static void sketch(struct hunt *hunt) {
-    if (hunt->graph->n < SKETCH_FROM || is_over(hunt))
-        return;
-    web_add_neighbours(&hunt->web, NEAREST, 0);
-    if (!is_over(hunt))
-        rank_by_cost(&hunt->web, &hunt->ranking);
-    if (!is_over(hunt))
-        hunt->sketch = ring_new(hunt->graph->n, &hunt->arena);
+static void rank(struct hunt *hunt, enum survey survey) {
     if (is_over(hunt))
         return;
-    ring_set(&hunt->sketch, hunt->graph, hunt->best.order);
-    workshop_begin(hunt->crew.shops, &hunt->ranking, false, &hunt->sketch);
-}
-
-static void rank(struct hunt *hunt, struct survey survey) {
-    struct web *web = &hunt->web;
-    if (is_over(hunt))
-        return;
-    web_add_cycle(web, hunt->best.order);
-    web_add_neighbours(web, NEAREST, survey.in_quadrant);
-    if (is_over(hunt))
-        return;
-    const struct budget share = budget_share(hunt->options->budget, PREPARATION_SHARE);
-    struct meter meter = {.budget = &share};
-    web->meter = &meter;
-    const int64_t bound = ascend_prices(web, survey.rounds, survey.steps);
-    web->meter = &hunt->crew.shops->meter;
-    hunt->bound = MAX(hunt->bound, bound);
-    hunt->hurried |= meter.spent;
-    if (!is_over(hunt))
-        rank_edges(web, &hunt->ranking);
+    const struct findings findings =
+        survey_edges(&hunt->web, survey, hunt->best.order, &hunt->ranking);
+    hunt->bound = MAX(hunt->bound, findings.bound);
+    hunt->hurried |= findings.hurried;
 }
 
 // Writes a cycle of the groups. Returns false if there is none, or no time to use it.
@@ -207,21 +185,40 @@ static bool improve(struct hunt *hunt, struct pass pass) {
     return hunt->best.length < before;
 }
 
-static void run(struct hunt *hunt) {
-    const struct search_options *options = hunt->options;
+// Good cycles from several sides, merged into one. `cycle` is scratch.
+static void begin(struct hunt *hunt, int *cycle) {
+    const struct graph *graph = hunt->graph;
     struct workshop *shop = hunt->crew.shops;
-    sketch(hunt);
-    rank(hunt, options->effort == EFFORT_FAST ? QUICK : USUAL);
-    if (!is_over(hunt))
-        workshop_begin(shop, &hunt->ranking, true, &hunt->best);
-    for (int i = 0; i < options->tour_count && !is_over(hunt); i++)
+    if (is_over(hunt))
+        return;
+    greedy_cycle(&hunt->web, &hunt->ranking, cycle);
+    if (!hunt->arena.failed)
+        workshop_begin(shop, &hunt->ranking, cycle, &hunt->best);
+    for (int i = 0; i < hunt->options->tour_count && !is_over(hunt); i++)
         workshop_merge(shop, &hunt->ranking, given_cycle(hunt, i), &hunt->random, &hunt->best);
+    if (!is_over(hunt) && !hunt->hurried && is_far_from_bound(hunt)) { // as on a straight line
+        find_landmarks(hunt);
+        hunt->settled = hunt->best.length - hunt->landmark <= ROUNDING * hunt->landmark;
+    }
     try_coarser(hunt, false);
-    if (hunt->graph->sites && hunt->best.length > FAR_FROM_BOUND * hunt->bound)
+    // Regions cannot mend the overall shape.
+    if (graph->sites && (graph->n > LARGEST_TRIED || is_far_from_bound(hunt)))
         try_coarser(hunt, true);
+}
 
-    const int trials = MAX(MIN_TRIALS, MIN(TRIAL_WORK / hunt->graph->n, MAX_TRIALS));
-    improve(hunt, (struct pass){.trials = trials, .largest = 2000, .region = 1000});
+static int trials_for(const struct graph *graph) {
+    if (graph->sites && graph->n > LARGEST_TRIED)
+        return REGION_TRIALS;
+    return MAX(MIN_TRIALS, MIN(TRIAL_WORK / graph->n, MAX_TRIALS));
+}
+
+static void run(struct hunt *hunt, int *cycle) {
+    const struct search_options *options = hunt->options;
+    start(hunt, cycle);
+    rank(hunt, options->effort == EFFORT_FAST ? SURVEY_QUICK : SURVEY_USUAL);
+    begin(hunt, cycle);
+    improve(hunt, (struct pass){
+                      .trials = trials_for(hunt->graph), .largest = LARGEST_TRIED, .region = 600});
     const bool wide = hunt->graph->n >= WIDE_FROM && hunt->graph->n <= LARGEST_BRED;
     if (options->effort != EFFORT_FAST)
         improve(hunt, (struct pass){.population = wide ? WIDE_POPULATION : POPULATION,
@@ -229,7 +226,7 @@ static void run(struct hunt *hunt) {
                                     .region = 3000});
 
     if (options->bound || options->effort == EFFORT_BEST)
-        rank(hunt, THOROUGH);
+        rank(hunt, SURVEY_THOROUGH);
     int size = POPULATION;
     for (int failures = 0; options->effort == EFFORT_BEST && failures < MAX_FAILURES;) {
         size = MIN(2 * size, MAX_POPULATION);
@@ -245,14 +242,11 @@ bool symmetric_search(const struct graph *graph, const struct search_options *op
     hunt.crew = crew_new(options->effort == EFFORT_FAST ? NULL : options->pool, graph->n,
                          options->budget, &hunt.arena);
     hunt.best = ring_new(graph->n, &hunt.arena);
-    if (!hunt.arena.failed) {
-        start(&hunt, cycle);
-        run(&hunt);
-    }
+    if (!hunt.arena.failed)
+        run(&hunt, cycle);
     bool ok = !hunt.arena.failed || error_no_memory(error);
     if (ok) {
-        const bool sketched = hunt.sketch.order && hunt.sketch.length < hunt.best.length;
-        memcpy(cycle, sketched ? hunt.sketch.order : hunt.best.order, graph->n * sizeof *cycle);
+        memcpy(cycle, hunt.best.order, graph->n * sizeof *cycle);
         *result = (struct search_result){graph_lower_bound(graph, MAX(hunt.bound, hunt.landmark)),
                                          hunt.hurried || crew_is_spent(&hunt.crew)};
     }

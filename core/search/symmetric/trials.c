@@ -24,13 +24,11 @@ static void improve(struct workshop *shop, const struct ranking *ranking,
 }
 
 // The shallow search takes most of the gain in little time, which matters under a time limit.
-void workshop_begin(struct workshop *shop, const struct ranking *ranking, bool deep,
+void workshop_begin(struct workshop *shop, const struct ranking *ranking, const int *cycle,
                     struct ring *best) {
-    walk_ranking((struct walk){ranking, .fallback = best, shop->visited}, shop->spare.order);
-    if (meter_add(&shop->meter, 10 * ranking->graph->n))
-        return;
+    memcpy(shop->spare.order, cycle, ranking->graph->n * sizeof *cycle);
     improve(shop, ranking, (struct kopt_options){BREADTH, SHALLOW_DEPTH, NULL}, &shop->spare);
-    if (deep && !shop->meter.spent)
+    if (!shop->meter.spent)
         improve(shop, ranking, (struct kopt_options){BREADTH, DEPTH, NULL}, &shop->spare);
     if (shop->spare.length < best->length)
         ring_set(best, ranking->graph, shop->spare.order);
@@ -45,8 +43,8 @@ void workshop_found(struct workshop *shop, const struct ranking *ranking,
 }
 
 static void improve_and_merge(struct workshop *shop, const struct ranking *ranking,
-                              const struct ring *guide, struct random *random, struct ring *best) {
-    improve(shop, ranking, (struct kopt_options){BREADTH, DEPTH, guide}, &shop->spare);
+                              struct random *random, struct ring *best) {
+    improve(shop, ranking, (struct kopt_options){BREADTH, DEPTH, best}, &shop->spare);
     shop->assembly.ranking = ranking;
     assembly_merge(&shop->assembly, best, &shop->spare, random);
 }
@@ -54,7 +52,7 @@ static void improve_and_merge(struct workshop *shop, const struct ranking *ranki
 void workshop_merge(struct workshop *shop, const struct ranking *ranking, const int *cycle,
                     struct random *random, struct ring *best) {
     memcpy(shop->spare.order, cycle, ranking->graph->n * sizeof *cycle);
-    improve_and_merge(shop, ranking, NULL, random, best);
+    improve_and_merge(shop, ranking, random, best);
 }
 
 void run_trials(struct workshop *shop, const struct ranking *ranking, int trials, int64_t bound,
@@ -63,6 +61,6 @@ void run_trials(struct workshop *shop, const struct ranking *ranking, int trials
          trials > 0 && !shop->meter.spent && !graph_is_proven(ranking->graph, best->length, bound);
          trials--) {
         walk_ranking((struct walk){ranking, best, best, shop->visited, random}, shop->spare.order);
-        improve_and_merge(shop, ranking, best, random, best);
+        improve_and_merge(shop, ranking, random, best);
     }
 }

@@ -18,9 +18,8 @@ struct workshop {
 void workshop_open(struct workshop *shop, int room, const struct budget *budget,
                    struct arena *arena);
 
-// Replaces `best` with an improved greedy cycle, if that is shorter. Only a `deep` search
-// uses long chains.
-void workshop_begin(struct workshop *shop, const struct ranking *ranking, bool deep,
+// Improves a copy of a rough cycle, and replaces `best` with it if it is then shorter.
+void workshop_begin(struct workshop *shop, const struct ranking *ranking, const int *cycle,
                     struct ring *best);
 
 // Makes an improved random cycle. `fallback` is any cycle, to follow out of dead ends.

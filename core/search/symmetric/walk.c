@@ -24,14 +24,13 @@ static int along_fixed(const struct walk *walk, int node) {
 
 static int along_ranked(const struct walk *walk, int node) {
     const struct choice *choices = walk->ranking->choices[node];
-    const bool guided =
-        walk->guide && walk->random && random_below(walk->random, STRAY_ONE_IN) != 0;
+    const bool guided = walk->guide && random_below(walk->random, STRAY_ONE_IN) != 0;
     int open[RANKED], count = 0;
     for (int i = 0; i < RANKED && (i < BREADTH || count == 0); i++) {
         const int to = choices[i].node;
         if (to == NO_NODE || !can_enter(walk, to))
             continue;
-        if (!walk->random || (guided && choices[i].in_tree && ring_joins(walk->guide, node, to)))
+        if (guided && choices[i].in_tree && ring_joins(walk->guide, node, to))
             return to;
         open[count++] = to;
     }
@@ -56,7 +55,7 @@ static int along_fallback(const struct walk *walk, int node, int *resume) {
 void walk_ranking(struct walk walk, int *cycle) {
     const int n = walk.ranking->graph->n;
     memset(walk.visited, 0, n * sizeof *walk.visited);
-    int node = walk.random ? random_below(walk.random, n) : 0, resume = 0;
+    int node = random_below(walk.random, n), resume = 0;
     for (int tried = 0; tried < n && !can_enter(&walk, node); tried++)
         node = (node + 1) % n;
     for (int i = 0; i < n - 1; i++) {

@@ -1,4 +1,4 @@
-// A rough cycle, from a walk along ranked edges.
+// A rough cycle, from a random walk along ranked edges.
 #pragma once
 
 #include "core/base/random.h"
@@ -10,7 +10,7 @@ struct walk {
     const struct ring *guide;    // optional: the walk mostly keeps to its edges in the 1-tree
     const struct ring *fallback; // any cycle, to follow out of dead ends
     bool *visited;               // [n], scratch
-    struct random *random;       // NULL to take the best edge every time
+    struct random *random;
 };
 
 // The cycle has the graph's fixed edges.

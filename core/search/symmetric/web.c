@@ -14,6 +14,8 @@ void web_open(struct web *web, const struct graph *graph, struct meter *meter,
                         .arena = arena,
                         .hub = graph->dummy != NO_NODE ? graph->dummy : 0,
                         .last_at = ARENA_NEW(arena, int, n),
+                        .horizon = ARENA_NEW(arena, int64_t, n),
+                        .in_quadrant = arena_alloc(arena, n, sizeof *web->in_quadrant),
                         .lightest = ARENA_NEW(arena, struct edge, n),
                         .leader = ARENA_NEW(arena, int, n)};
     if (nearby_open(&web->nearby, graph, arena))
@@ -54,42 +56,43 @@ void web_add_cycle(struct web *web, const int *cycle) {
         add(web, cycle[before], cycle[i]);
 }
 
-static int find(struct web *web, struct query query, struct neighbour *found) {
+int web_find(struct web *web, struct query query, struct neighbour *found) {
     meter_add(web->meter, web->graph->sites ? QUERY_WORK : web->graph->n);
     return nearby_find(&web->nearby, query, found);
 }
 
-static void add_quadrants(struct web *web, int node, const struct neighbour *nearest, int count,
-                          int wanted) {
-    int have[4] = {0};
+// Returns how many there are.
+static int add_found(struct web *web, struct query query, struct neighbour *found) {
+    const int count = web_find(web, query, found);
     for (int i = 0; i < count; i++)
-        have[nearby_quadrant(&web->nearby, node, nearest[i].node)]++;
-    for (int quadrant = 0; quadrant < 4; quadrant++) {
-        struct neighbour found[MAX_WANTED];
-        int more = have[quadrant] < wanted
-                       ? find(web, (struct query){node, quadrant, wanted, INT64_MAX}, found)
-                       : 0;
-        for (int i = 0; i < more; i++)
-            add(web, node, found[i].node);
-    }
+        add(web, query.from, found[i].node);
+    return count;
 }
 
-void web_add_neighbours(struct web *web, int nearest, int in_quadrant) {
+void web_add_neighbours(struct web *web, int wanted) {
     const struct graph *graph = web->graph;
     for (int node = 0; node < graph->n; node++)
         web->nearby.group[node] = node;
     nearby_refresh(&web->nearby);
+    memset(web->in_quadrant, 0, graph->n * sizeof *web->in_quadrant);
     for (int node = 0; node < web->nearby.count && !web->meter->spent; node++) {
         struct neighbour found[MAX_WANTED];
-        int wanted = graph->sites ? nearest : MIN(nearest + 4 * in_quadrant, MAX_WANTED);
-        int count = find(web, (struct query){node, ANY_QUADRANT, wanted, INT64_MAX}, found);
-        for (int i = 0; i < count; i++)
-            add(web, node, found[i].node);
-        if (graph->sites && in_quadrant > 0)
-            add_quadrants(web, node, found, count, in_quadrant);
+        const int count = add_found(
+            web, (struct query){node, ANY_QUADRANT, MIN(wanted, MAX_WANTED), INT64_MAX}, found);
+        web->horizon[node] = count > 0 ? found[count - 1].cost : 0;
+        for (int i = 0; graph->sites && i < count; i++)
+            web->in_quadrant[node][nearby_quadrant(&web->nearby, node, found[i].node)]++;
         if (graph->dummy != NO_NODE)
             add(web, node, graph->dummy);
     }
+}
+
+void web_add_quadrants(struct web *web, int wanted) {
+    struct neighbour found[MAX_WANTED];
+    for (int node = 0; node < web->nearby.count && !web->meter->spent; node++)
+        for (int quadrant = 0; quadrant < 4; quadrant++)
+            if (web->in_quadrant[node][quadrant] < wanted)
+                add_found(web, (struct query){node, quadrant, wanted, INT64_MAX}, found);
 }
 
 static int64_t priced(const struct web *web, int a, int b) {
@@ -107,6 +110,34 @@ static bool join(struct web *web, int a, int b, int64_t *total) {
     return true;
 }
 
+static void find_lightest_on_web(struct web *web) {
+    const int *group = web->nearby.group;
+    const int64_t *price = web->nearby.price;
+    for (const struct edge *e = web->edges; e < web->edges + web->count; e++) {
+        const int one = group[e->a], other = group[e->b];
+        if (one == other || one == NO_GROUP || other == NO_GROUP)
+            continue;
+        const struct edge edge = {e->a, e->b, e->cost + price[e->a] + price[e->b]};
+        if (edge.cost < web->lightest[one].cost)
+            web->lightest[one] = edge;
+        if (edge.cost < web->lightest[other].cost)
+            web->lightest[other] = edge;
+    }
+    meter_add(web->meter, web->count);
+}
+
+// Parts only grow, so whatever a query rules out stays beyond the node's horizon.
+static void look_beyond_horizon(struct web *web, int node) {
+    struct edge *lightest = &web->lightest[web->nearby.group[node]];
+    const int64_t price = web->nearby.price[node], below = lightest->cost - price;
+    struct neighbour found;
+    if (web->horizon[node] >= below)
+        return;
+    if (web_find(web, (struct query){node, ANY_QUADRANT, 1, below}, &found))
+        *lightest = (struct edge){node, found.node, found.cost + price};
+    web->horizon[node] = lightest->cost - price;
+}
+
 // One round of Borůvka's algorithm: each part takes its lightest edge. Returns how many were taken.
 static int join_parts(struct web *web, int64_t *total) {
     const int n = web->graph->n;
@@ -116,15 +147,10 @@ static int join_parts(struct web *web, int64_t *total) {
         web->lightest[node] = (struct edge){NO_NODE, NO_NODE, GRAPH_MAX_LENGTH * 8};
     }
     nearby_refresh(nearby);
-    for (int node = 0; node < n && !web->meter->spent; node++) {
-        if (node == web->hub)
-            continue;
-        struct edge *lightest = &web->lightest[nearby->group[node]];
-        struct query query = {node, ANY_QUADRANT, 1, lightest->cost - nearby->price[node]};
-        struct neighbour found;
-        if (find(web, query, &found))
-            *lightest = (struct edge){node, found.node, found.cost + nearby->price[node]};
-    }
+    find_lightest_on_web(web);
+    for (int node = 0; node < n && !web->meter->spent; node++)
+        if (node != web->hub)
+            look_beyond_horizon(web, node);
     int taken = 0;
     for (const struct edge *edge = web->lightest; edge < web->lightest + n; edge++)
         taken += edge->a != NO_NODE && join(web, edge->a, edge->b, total);

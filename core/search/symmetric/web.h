@@ -22,6 +22,10 @@ struct web {
     int count, room;
     int *last_at, *earlier; // [node], [edge]: a list of the edges whose lower end is that node
 
+    // What the last web_add_neighbours() found at each node
+    int64_t *horizon;          // the web has every edge that costs less, with the far end's price
+    uint8_t (*in_quadrant)[4]; // of the neighbours
+
     struct edge *lightest; // [n], for web_span()
     int *leader;           // [n]
 };
@@ -31,8 +35,15 @@ void web_open(struct web *web, const struct graph *graph, struct meter *meter, s
 
 void web_add_cycle(struct web *web, const int *cycle);
 
-// Adds each node's cheapest neighbours at the present prices: in all, and in each quadrant.
-void web_add_neighbours(struct web *web, int nearest, int in_quadrant);
+// nearby_find(), with its work counted.
+int web_find(struct web *web, struct query query, struct neighbour *found);
+
+// Adds each node's cheapest neighbours at the present prices. The next two calls build on this one,
+// so the prices must not change in between.
+void web_add_neighbours(struct web *web, int wanted);
+
+// For points: adds more, until each node has so many in each quadrant.
+void web_add_quadrants(struct web *web, int wanted);
 
 // Adds the cheapest 1-tree of the complete graph, and returns the bound that it proves: 0 if the
 // budget is spent first.
