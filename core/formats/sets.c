@@ -89,6 +89,7 @@ bool set_read(struct scanner *scanner, int max_stops, struct arena *arena, struc
            (!shape.has_tour || read_reference(scanner, arena, entry, error));
 }
 
+// ML4CO-Kit reads a matrix only with two spaces between its costs, and points only with one.
 void set_write(const struct set_entry *entry, FILE *file) {
     const struct instance *instance = &entry->instance;
     int n = instance->n;
@@ -97,7 +98,7 @@ void set_write(const struct set_entry *entry, FILE *file) {
             fprintf(file, "%s%.17g %.17g", i ? " " : "", instance->points[i].x,
                     instance->points[i].y);
         for (int j = 0; j < n && instance->metric == METRIC_MATRIX; j++)
-            fprintf(file, "%s%.17g", i + j ? " " : "", instance_cost(instance, i, j));
+            fprintf(file, "%s%.17g", i + j ? "  " : "", instance_cost(instance, i, j));
     }
     for (int i = 0; entry->tour && i <= n; i++)
         fprintf(file, "%s %d", i ? "" : " output", entry->tour[i < n ? i : 0] + 1);
