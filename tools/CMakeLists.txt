@@ -3,7 +3,7 @@ target_link_libraries(tour-train PRIVATE tour-core)
 set_target_properties(tour-train PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 
 # Only libcurl's header is needed here: `tour bench` loads the library when it runs.
-find_path(curl_INCLUDE_DIR curl/curl.h REQUIRED)
+require_library(curl curl/curl.h)
 file(GLOB sources CONFIGURE_DEPENDS tour/*.c)
 add_executable(tour ${sources})
 target_include_directories(tour SYSTEM PRIVATE ${curl_INCLUDE_DIR})

@@ -2,6 +2,7 @@
 
 #include "core/base/macros.h"
 #include "core/problem/projection.h"
+#include "core/problem/tour.h"
 
 #include <math.h>
 #include <string.h>
@@ -297,12 +298,13 @@ bool distribution_draw_hidden(enum distribution distribution, int n, struct rand
                             ARENA_NEW(arena, int, n)};
     if (!puzzle.matrix || !puzzle.label || !puzzle.tour)
         return error_no_memory(error);
+    *instance = instance_of_matrix(puzzle.matrix, n);
     if (distribution == DISTRIBUTION_ATSP) {
         draw_shortest_paths(random, puzzle.matrix, n);
     } else {
         draw_puzzle(random, &puzzle, distribution == DISTRIBUTION_ATSP_SAT);
+        tour_orient(instance, puzzle.tour);
         *hidden = puzzle.tour;
     }
-    *instance = instance_of_matrix(puzzle.matrix, n);
     return true;
 }

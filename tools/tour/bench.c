@@ -215,7 +215,7 @@ const struct command BENCH = {
     "Without --rate each connection sends as soon as it has its last reply, which\n"
     "finds the most that the daemon can do. With it, requests are due at fixed times,\n"
     "and a latency counts from then, so that a wait for a free connection is part of\n"
-    "it. Latencies are those of status 200. Any other outcome makes the exit status 1.\n"
+    "it. Latencies are those of status 200. Any other outcome gives exit status 1.\n"
     "\nExamples:\n"
     "  tour bench --method search --effort fast uniform:200\n"
     "  tour bench --url http://127.0.0.1:9000 --rate 50 --seconds 30 stops.csv\n",
