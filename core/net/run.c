@@ -15,12 +15,16 @@ enum { WAVE_GROWTH = 4, WAVE_MULTIPLE = 16 };
 // waves change no tour.
 static const double SURE_WORK_RATE = 4e7;
 
-// NULL if the views are of more than one instance.
-static const struct budget *sole_budget(const struct view_task *tasks, int count) {
+static bool of_one_instance(const struct view_task *tasks, int count) {
     for (int i = 1; i < count; i++)
         if (tasks[i].rollouts != tasks->rollouts)
-            return NULL;
-    return &tasks->rollouts->budget;
+            return false;
+    return true;
+}
+
+// No instance's budget may end the work of another.
+static const struct budget *sole_budget(const struct view_task *tasks, int count) {
+    return of_one_instance(tasks, count) ? &tasks->rollouts->budget : NULL;
 }
 
 static void rewind_starts(struct pass *pass) {
@@ -109,9 +113,8 @@ static struct repeat_key key_of(const struct pass *pass) {
 // All starts in one wave, with one wait, and only each view's shortest tour comes back.
 static bool run_at_once(struct pass *pass, const struct view_task *tasks, int count,
                         struct error *error) {
-    const struct budget *budget = sole_budget(tasks, count);
     // One instance takes longer to launch than to encode, and its size is likely to come again.
-    if (budget && pass->ops->repeat)
+    if (of_one_instance(tasks, count) && pass->ops->repeat)
         pass->ops->repeat(pass->stream, key_of(pass), encode, pass);
     else
         encode(pass);
@@ -120,7 +123,7 @@ static bool run_at_once(struct pass *pass, const struct view_task *tasks, int co
     next_wave(pass, tasks, INFINITY);
 
     pool_release_core(); // a rollout that watches its budget waits, as `finish` does
-    const bool complete = decoder_roll_out(pass, &decoder, budget);
+    const bool complete = decoder_roll_out(pass, &decoder, sole_budget(tasks, count));
     pass_fetch_shortest(pass, tasks);
     const bool ok = pass->ops->finish(pass->stream, error);
     pool_reclaim_core();

@@ -11,7 +11,7 @@ struct beam {
     int cities, cells;
     int first_tour;
     size_t first_cell;
-    uint32_t *grades; // [cells]: in the order of the likelihoods, and 0 for a visited city
+    const uint32_t *grades; // [cells]: in the order of the likelihoods, and 0 for a visited city
 };
 
 DEVICE float likelihood_of(const struct beam *beam, struct partial_tours tours, const float *scores,
@@ -94,13 +94,14 @@ static __global__ void __launch_bounds__(MOST_THREADS)
     if (first >= view.tours)
         return;
     const size_t first_cell = first_cell_of(view, first);
+    grades += first_cell;
     const struct beam beam = {view.cities, width * view.cities, view.first_tour + first, first_cell,
-                              grades + first_cell};
+                              grades};
     // A thread reads only the grades that it wrote.
     for (int cell = (int)threadIdx.x; cell < beam.cells; cell += (int)blockDim.x)
-        beam.grades[cell] = from.visited[first_cell + cell]
-                                ? 0
-                                : grade_of(likelihood_of(&beam, from, scores, cell));
+        grades[cell] = from.visited[first_cell + cell]
+                           ? 0
+                           : grade_of(likelihood_of(&beam, from, scores, cell));
     int *sums = (int *)shared_memory(), *kept = sums + MOST_THREADS / WARP;
     keep_best(&beam, width, sums, kept);
     for (int i = warp_number(); i < width; i += (int)blockDim.x / WARP) {

@@ -75,12 +75,12 @@ TEST(a_beam_of_one_is_greedy) {
 
 TEST(a_beam_that_holds_every_tour_finds_the_shortest) {
     open_solver();
-    struct request exact = neural(6, DECODE_GREEDY, 0);
+    struct request exact = neural(7, DECODE_GREEDY, 0);
     const double greedy = answer_to(exact).length;
     exact.method = METHOD_SEARCH;
     const double shortest = answer_to(exact).length;
     assert_true(shortest < greedy);
-    assert_near(answer_to(neural(6, DECODE_BEAM, 5 * 4 * 3 * 2 + 9)).length, shortest, 1e-12);
+    assert_near(answer_to(neural(7, DECODE_BEAM, MAX_WIDTH)).length, shortest, 1e-12);
 }
 
 // The tours of each wave pass through here on their way from the device.
@@ -119,8 +119,8 @@ static void tour_probabilities(const struct request *request, double probabiliti
     struct model model;
     assert_ok(model_open(&model, weights, solver.device, &error), &error);
     struct pass *pass = pass_open(&model, false, &error);
-    assert_ok(pass && pass_load(pass, &(struct view_task){begun(request).rollouts, 0}, 1, &error),
-              &error);
+    assert_ok(pass, &error);
+    assert_ok(pass_load(pass, &(struct view_task){begun(request).rollouts, 0}, 1, &error), &error);
     pass->views->tours = 4;
     pass_arrange(pass);
     encoder_run(pass);
@@ -162,7 +162,8 @@ TEST(samples_follow_the_networks_probabilities) {
         counts[tours[4 * i + 1]][tours[4 * i + 2]]++;
     for (int i = 0; i < 16; i++) {
         const double p = probabilities[i / 4][i % 4], expected = MAX_WIDTH * p;
-        assert_true(fabs(counts[i / 4][i % 4] - expected) <= 4 * sqrt(expected * (1 - p)));
+        const int count = counts[i / 4][i % 4];
+        assert_true(fabs(count - expected) <= 4 * sqrt(expected * (1 - p)));
         common += p > 0.05;
     }
     assert_true(common >= 4);
