@@ -8,7 +8,7 @@
 // Steps are a share of a cluster's scale. They shrink steadily, and the more rounds, the further.
 static const double FIRST_REACH = 0.4, LAST_REACH = 0.02;
 static const double MOMENTUM = 0.7;
-enum { MAX_EXCESS = 4, REPRICED_NEIGHBOURS = 6 };
+enum { REPRICED_NEIGHBOURS = 6 };
 
 struct climb {
     struct web *web;
@@ -27,7 +27,7 @@ static bool step(struct climb *climb, const struct one_tree *tree) {
     int64_t *price = climb->web->nearby.price;
     int strays = 0;
     for (int node = 0; node < n; node++) {
-        int excess = MIN(tree->degree[node] - 2, MAX_EXCESS);
+        int excess = tree->degree[node] - 2;
         strays |= excess;
         climb->drift[node] = MOMENTUM * climb->drift[node] + (1 - MOMENTUM) * excess;
     }
