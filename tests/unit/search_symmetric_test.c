@@ -123,7 +123,7 @@ static void open_rig(struct rig *rig, int n) {
     plain_cycle(&rig->graph, rig->ring.order);
     ring_set(&rig->ring, &rig->graph, rig->ring.order);
     web_open(&rig->web, &rig->graph, &rig->crew.shops->meter, &rig->arena);
-    survey_edges(&rig->web, SURVEY_QUICK, rig->ring.order, &rig->ranking);
+    survey_edges(&rig->web, SURVEY_QUICK, &rig->ring, NO_BOUND, &rig->ranking);
 }
 
 static void assert_cycle(struct rig *rig, const int *cycle, int64_t length) {

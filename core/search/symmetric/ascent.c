@@ -16,7 +16,7 @@ struct climb {
     struct clusters clusters;
     double *drift, *moves; // [n]
     int64_t *kept_price;   // [n], of the best bound
-    double reach, decay;
+    double reach, decay, least_scale;
 };
 
 // Raises the prices of nodes with more than two edges, and lowers those of leaves. Returns false if
@@ -47,7 +47,7 @@ static void climb_on_web(struct climb *climb, int steps) {
     for (; steps > 0 && !arena.failed && !climb->web->meter->spent; steps--) {
         one_tree_build(&tree);
         if (climb->clusters.n == 0)
-            climb->clusters = clusters_new(&tree, &climb->arena);
+            climb->clusters = clusters_new(&tree, climb->least_scale, &climb->arena);
         if (climb->arena.failed || !step(climb, &tree))
             break;
     }
@@ -55,11 +55,12 @@ static void climb_on_web(struct climb *climb, int steps) {
     arena_free(&arena);
 }
 
-int64_t ascend_prices(struct web *web, int rounds, int steps) {
+int64_t ascend_prices(struct web *web, int rounds, int steps, double least_scale) {
     const int n = web->graph->n;
     int64_t *price = web->nearby.price;
     struct climb climb = {.web = web,
                           .reach = FIRST_REACH,
+                          .least_scale = least_scale,
                           .decay = pow(LAST_REACH / rounds / FIRST_REACH, 1.0 / (rounds * steps))};
     climb.drift = ARENA_NEW(&climb.arena, double, n);
     climb.moves = ARENA_NEW(&climb.arena, double, n);

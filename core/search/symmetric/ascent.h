@@ -5,5 +5,6 @@
 
 // Sets the web's prices, and returns the bound that they prove. Each round takes `steps` on the
 // web's own edges, and then adds those of the complete graph that the new prices have made cheap.
+// Steps are in proportion to the edges round a node, or to `least_scale` if that is more.
 // It follows web_add_neighbours() at prices of 0. The web's arena shows a failure.
-int64_t ascend_prices(struct web *web, int rounds, int steps);
+int64_t ascend_prices(struct web *web, int rounds, int steps, double least_scale);

@@ -37,7 +37,7 @@ static void find_typical(struct clusters *clusters, int *size) {
                                                  : clusters->scale[clusters->parent[i]];
 }
 
-struct clusters clusters_new(const struct one_tree *tree, struct arena *arena) {
+struct clusters clusters_new(const struct one_tree *tree, double least_scale, struct arena *arena) {
     const int n = tree->web->graph->n, count = 2 * n - 1;
     struct clusters clusters = {n, count, ARENA_NEW(arena, int, count),
                                 ARENA_NEW(arena, double, count), ARENA_NEW(arena, double, count)};
@@ -50,7 +50,7 @@ struct clusters clusters_new(const struct one_tree *tree, struct arena *arena) {
     find_typical(&clusters, leader);
     for (int i = 0; i < count - 1; i++) {
         double joined = clusters.sum[clusters.parent[i]];
-        clusters.scale[i] = i < n ? (clusters.scale[i] + joined) / 2
+        clusters.scale[i] = i < n ? fmax((clusters.scale[i] + joined) / 2, least_scale)
                                   : CLUSTER_SCALE * fmax(joined - clusters.sum[i], 0);
     }
     return clusters;

@@ -13,8 +13,9 @@ struct clusters {
     double *sum;   // [count], scratch
 };
 
-// From a 1-tree with no prices. The caller checks the arena for failure.
-struct clusters clusters_new(const struct one_tree *tree, struct arena *arena);
+// From a 1-tree with no prices. No single node's scale is below `least_scale`. The caller checks
+// the arena for failure.
+struct clusters clusters_new(const struct one_tree *tree, double least_scale, struct arena *arena);
 
 // Replaces each node's wish to rise with the sum of the steps of the clusters that it is in.
 void clusters_step(const struct clusters *clusters, const double *wishes, double *steps);

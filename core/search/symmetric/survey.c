@@ -22,18 +22,24 @@ static bool can_go_on(const struct web *web) {
     return !web->arena->failed && !web->meter->spent;
 }
 
-static struct findings ascend_in_time(struct web *web, struct plan plan) {
+// If an ascent has left the bound far below a good cycle, its steps were too small. That happens
+// where most edges of the tree cost next to nothing, as with costs of 0 and 1.
+static double least_scale(const struct ring *best, int64_t bound, int n) {
+    return bound != NO_BOUND && bound < 0.85 * best->length ? 2.0 * (best->length - bound) / n : 0;
+}
+
+static struct findings ascend_in_time(struct web *web, struct plan plan, double scale) {
     struct meter *whole = web->meter;
     const struct budget share = budget_share(whole->budget, PREPARATION_SHARE);
     struct meter meter = {.budget = &share};
     web->meter = &meter;
-    const int64_t bound = ascend_prices(web, plan.rounds, plan.steps);
+    const int64_t bound = ascend_prices(web, plan.rounds, plan.steps, scale);
     web->meter = whole;
     return (struct findings){bound, meter.spent};
 }
 
-struct findings survey_edges(struct web *web, enum survey survey, const int *cycle,
-                             struct ranking *ranking) {
+struct findings survey_edges(struct web *web, enum survey survey, const struct ring *best,
+                             int64_t bound, struct ranking *ranking) {
     const struct graph *graph = web->graph;
     const struct budget until_hasty = budget_share(web->meter->budget, HASTY_FROM);
     const struct budget until_no_ascent = budget_share(web->meter->budget, NO_ASCENT_FROM);
@@ -49,8 +55,10 @@ struct findings survey_edges(struct web *web, enum survey survey, const int *cyc
     const struct plan plan = PLANS[hasty ? SURVEY_HASTY : survey];
     if (graph->sites)
         web_add_quadrants(web, plan.in_quadrant);
-    web_add_cycle(web, cycle);
-    struct findings findings = can_go_on(web) ? ascend_in_time(web, plan) : (struct findings){0};
+    web_add_cycle(web, best->order);
+    struct findings findings = can_go_on(web)
+                                   ? ascend_in_time(web, plan, least_scale(best, bound, graph->n))
+                                   : (struct findings){0};
     if (can_go_on(web))
         rank_edges(web, ranking);
     findings.hurried |= hasty;

@@ -52,7 +52,7 @@ struct hunt {
     struct web web;
     struct ranking ranking;
     struct ring best;
-    int64_t bound;    // by 1-trees
+    int64_t bound;    // by 1-trees, or NO_BOUND
     int64_t landmark; // another bound
     bool settled;     // the best cycle is as short as that, but for rounding
     bool hurried;     // a stage that prepares did not have all the time that it wanted
@@ -97,7 +97,7 @@ static void rank(struct hunt *hunt, enum survey survey) {
     if (is_over(hunt))
         return;
     const struct findings findings =
-        survey_edges(&hunt->web, survey, hunt->best.order, &hunt->ranking);
+        survey_edges(&hunt->web, survey, &hunt->best, hunt->bound, &hunt->ranking);
     hunt->bound = MAX(hunt->bound, findings.bound);
     hunt->hurried |= findings.hurried;
 }
@@ -237,8 +237,10 @@ static void run(struct hunt *hunt, int *cycle) {
 
 bool symmetric_search(const struct graph *graph, const struct search_options *options, int *cycle,
                       struct search_result *result, struct error *error) {
-    struct hunt hunt = {
-        .graph = graph, .options = options, .random = random_stream(options->seed, 0)};
+    struct hunt hunt = {.graph = graph,
+                        .options = options,
+                        .bound = NO_BOUND,
+                        .random = random_stream(options->seed, 0)};
     hunt.crew = crew_new(options->effort == EFFORT_FAST ? NULL : options->pool, graph->n,
                          options->budget, &hunt.arena);
     hunt.best = ring_new(graph->n, &hunt.arena);
