@@ -1,12 +1,11 @@
 #include "core/search/search.h"
 
 #include "core/problem/tour.h"
-#include "core/search/asymmetric/asymmetric.h"
 #include "core/search/exact.h"
 #include "core/search/first_cycle.h"
+#include "core/search/hunt.h"
 #include "core/search/obstacles.h"
 #include "core/search/sparse.h"
-#include "core/search/symmetric/symmetric.h"
 
 #include <string.h>
 
@@ -19,16 +18,8 @@ struct attempt {
     bool too_coarse;
 };
 
-static bool search_graph(const struct graph *graph, const struct search_options *options,
-                         int *cycle, struct search_result *result, struct error *error) {
-    graph_search *inner = graph->symmetric ? symmetric_search : asymmetric_search;
-    if (graph->n > EXACT_MAX_NODES)
-        return graph->matrix ? sparse_search(inner, graph, options, cycle, result, error)
-                             : inner(graph, options, cycle, result, error);
-    if (!exact_cycle(graph, cycle))
-        return error_no_memory(error);
-    result->lower_bound = graph_lower_bound(graph, graph_length(graph, cycle));
-    return true;
+static bool is_large_matrix(const struct graph *graph) {
+    return graph->metric == METRIC_MATRIX && graph->n > EXACT_MAX_NODES;
 }
 
 // The graph's costs are rounded, so only the instance can say which of two tours is shorter.
@@ -55,7 +46,8 @@ static bool search_from_tours(struct attempt *attempt, const struct graph *graph
     options.tours = cycles;
 
     struct search_result result = {0};
-    if (!search_graph(graph, &options, cycle, &result, error))
+    if (!(is_large_matrix(graph) ? sparse_search : hunt_graph)(graph, &options, cycle, &result,
+                                                               error))
         return false;
     attempt->result.lower_bound = fmax(attempt->result.lower_bound, result.lower_bound);
     attempt->result.cut_short = result.cut_short;
@@ -81,10 +73,10 @@ static bool search_built(struct attempt *attempt, const struct graph *graph, str
         return error_no_memory(error);
 
     // The search reads a matrix many times before it has a fair tour, so one stands by.
-    const bool reserved = !graph->sites && graph->n > EXACT_MAX_NODES;
+    const bool reserved = is_large_matrix(graph);
     if (reserved)
         nearest_cycle(graph, reserve);
-    attempt->result.cut_short = !graph->sites && !graph->matrix;
+    attempt->result.cut_short = reserved && !graph->matrix;
     if (!attempt->result.cut_short) {
         if (!obstacles_check(graph, attempt->options->budget, error) ||
             !search_from_tours(attempt, graph, cycle, arena, error))

@@ -3,6 +3,7 @@
 #include "core/base/macros.h"
 #include "core/search/asymmetric/assignment.h"
 #include "core/search/first_cycle.h"
+#include "core/search/hunt.h"
 #include "core/search/passage.h"
 
 #include <string.h>
@@ -58,8 +59,8 @@ static bool lacks_assignment(struct rescue *rescue, struct arena *arena) {
     return assignment.bound >= rescue->graph->forbidden;
 }
 
-static bool run(struct rescue *rescue, graph_search *inner, int *cycle,
-                struct search_result *result, struct arena *arena, struct error *error) {
+static bool run(struct rescue *rescue, int *cycle, struct search_result *result,
+                struct arena *arena, struct error *error) {
     const struct graph *graph = rescue->graph;
     plain_cycle(graph, cycle);
     if (graph->forbidden <= GRAPH_MAX_LENGTH &&
@@ -67,7 +68,7 @@ static bool run(struct rescue *rescue, graph_search *inner, int *cycle,
         return error_no_memory(error);
     if (rescue->hopeless) // the search only has to show where the trouble lies
         rescue->options.effort = EFFORT_FAST;
-    if (!inner(graph, &rescue->options, cycle, result, error))
+    if (!hunt_graph(graph, &rescue->options, cycle, result, error))
         return false;
 
     int64_t barrier = barrier_of(graph, cycle);
@@ -86,12 +87,11 @@ static bool run(struct rescue *rescue, graph_search *inner, int *cycle,
         return true;
     memcpy(rescue->starts + (size_t)rescue->options.tour_count++ * graph->n, cycle,
            graph->n * sizeof *cycle);
-    return inner(graph, &rescue->options, cycle, result, error);
+    return hunt_graph(graph, &rescue->options, cycle, result, error);
 }
 
-bool sparse_search(graph_search *inner, const struct graph *graph,
-                   const struct search_options *options, int *cycle, struct search_result *result,
-                   struct error *error) {
+bool sparse_search(const struct graph *graph, const struct search_options *options, int *cycle,
+                   struct search_result *result, struct error *error) {
     struct arena arena = {0};
     size_t given = (size_t)options->tour_count * graph->n;
     struct rescue rescue = {.graph = graph,
@@ -102,8 +102,7 @@ bool sparse_search(graph_search *inner, const struct graph *graph,
     if (rescue.starts && given)
         memcpy(rescue.starts, options->tours, given * sizeof *rescue.starts);
     rescue.options.tours = rescue.starts;
-    bool ok =
-        rescue.starts ? run(&rescue, inner, cycle, result, &arena, error) : error_no_memory(error);
+    bool ok = rescue.starts ? run(&rescue, cycle, result, &arena, error) : error_no_memory(error);
     result->cut_short |= rescue.meter.spent;
     if (rescue.hopeless)
         result->lower_bound = INFINITY;

@@ -5,12 +5,7 @@
 #include "core/search/graph.h"
 #include "core/search/search.h"
 
-// symmetric_search() or asymmetric_search()
-typedef bool graph_search(const struct graph *graph, const struct search_options *options,
-                          int *cycle, struct search_result *result, struct error *error);
-
-// Runs `inner` on a matrix of more than 13 nodes, twice if need be, and keeps to its terms. The
-// lower bound is INFINITY if every cycle is proven to take a forbidden leg.
-bool sparse_search(graph_search *inner, const struct graph *graph,
-                   const struct search_options *options, int *cycle, struct search_result *result,
-                   struct error *error);
+// Runs hunt_graph() on a matrix that is too large for the exact method, twice if need be, and keeps
+// to its terms. The lower bound is INFINITY if every cycle is proven to take a forbidden leg.
+bool sparse_search(const struct graph *graph, const struct search_options *options, int *cycle,
+                   struct search_result *result, struct error *error);

@@ -7,8 +7,8 @@
 #include "core/problem/tour.h"
 #include "core/search/asymmetric/ascent.h"
 #include "core/search/asymmetric/assignment.h"
+#include "core/search/asymmetric/breed.h"
 #include "core/search/asymmetric/chain.h"
-#include "core/search/asymmetric/evolve.h"
 #include "core/search/asymmetric/walk.h"
 #include "core/search/exact.h"
 #include "core/search/search.h"
@@ -104,9 +104,10 @@ TEST(moves_ascent_and_breeding_agree_with_the_optimum) {
         int64_t bound = ascend(ascent_new(&graph, &candidates, &meter, &arena), &ring, 8);
         assert_in_range(bound, optimum / 10 * 9, optimum);
         bound_shares += (double)bound / (double)optimum;
-        const struct evolution evolution = {&graph, &candidates, .size = 20, .patience = 9,
-                                            .work = 9999};
-        assert_true(evolve(&evolution, &ring, &meter));
+        const struct crew crew = crew_new(NULL, NULL, &arena);
+        const struct breeding_plan plan = {&graph, &candidates, .size = 20, .patience = 9,
+                                           .work = 9999};
+        assert_true(breed_asymmetric(&crew, &plan, &ring));
         assert_ring(&graph, &ring);
         optimal += ring.length == optimum;
         arena_free(&arena);

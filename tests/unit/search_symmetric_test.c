@@ -4,12 +4,12 @@
 #include "core/problem/tour.h"
 #include "core/search/first_cycle.h"
 #include "core/search/search.h"
+#include "core/search/symmetric/ascent.h"
 #include "core/search/symmetric/greedy.h"
 #include "core/search/symmetric/order.h"
-#include "core/search/symmetric/population.h"
 #include "core/search/symmetric/region.h"
 #include "core/search/symmetric/sample.h"
-#include "core/search/symmetric/survey.h"
+#include "core/search/symmetric/trials.h"
 #include "tests/unit/test.h"
 
 #include <stdlib.h>
@@ -102,7 +102,8 @@ struct rig {
     struct arena arena;
     struct instance instance;
     struct graph graph;
-    struct crew crew;
+    struct meter meter;
+    struct workshop shop;
     struct web web;
     struct ranking ranking;
     struct ring ring;
@@ -117,13 +118,16 @@ static void open_rig(struct rig *rig, int n) {
     struct error error;
     assert_ok(graph_build(&rig->graph, &rig->instance, INFINITY, NULL, &rig->arena, &error),
               &error);
-    rig->crew = crew_new(NULL, rig->graph.n, NULL, &rig->arena);
+    rig->shop = workshop_new(rig->graph.n, &rig->meter, &rig->arena);
     rig->ranking = ranking_new(&rig->graph, rig->graph.n, &rig->arena);
     rig->ring = ring_new(rig->graph.n, &rig->arena);
     plain_cycle(&rig->graph, rig->ring.order);
     ring_set(&rig->ring, &rig->graph, rig->ring.order);
-    web_open(&rig->web, &rig->graph, &rig->crew.shops->meter, &rig->arena);
-    survey_edges(&rig->web, SURVEY_QUICK, &rig->ring, NO_BOUND, &rig->ranking);
+    web_open(&rig->web, &rig->graph, &rig->meter, &rig->arena);
+    web_add_neighbours(&rig->web, 5);
+    web_add_quadrants(&rig->web, 1);
+    ascend_prices(&rig->web, 2, 20, 0);
+    rank_edges(&rig->web, &rig->ranking);
 }
 
 static void assert_cycle(struct rig *rig, const int *cycle, int64_t length) {
@@ -184,9 +188,9 @@ TEST(chains_gain_what_they_claim) {
     for (int n = 50; n <= 5000; n *= 100) { // an array, and a two-level list
         struct rig rig;
         open_rig(&rig, n);
-        struct workshop *shop = rig.crew.shops;
+        struct workshop *shop = &rig.shop;
         int64_t gain = kopt_improve(shop->kopt, &rig.ranking, (struct kopt_options){5, 10, NULL},
-                                    rig.ring.order, &shop->meter);
+                                    rig.ring.order, &rig.meter);
         assert_true(gain > rig.ring.length / 10);
         assert_cycle(&rig, rig.ring.order, rig.ring.length - gain);
         arena_free(&rig.arena);
@@ -196,7 +200,7 @@ TEST(chains_gain_what_they_claim) {
 TEST(children_gain_what_they_claim) {
     struct rig rig;
     open_rig(&rig, 400);
-    struct workshop *shop = rig.crew.shops;
+    struct workshop *shop = &rig.shop;
     struct assembly *assembly = &shop->assembly;
     struct ring base = ring_new(rig.graph.n, &rig.arena);
     assembly->ranking = &rig.ranking;
@@ -228,7 +232,7 @@ TEST(a_regions_gain_is_the_whole_cycles) {
     for (int centre = 0; centre < rig.graph.n; centre += 25) {
         assert_true(region_cut(&region, centre, rig.ring.order));
         length -= region.ring.length;
-        run_trials(rig.crew.shops, &region.ranking, 2, 0, &rig.random, &region.ring);
+        run_trials(&rig.shop, &region.ranking, 2, 0, &rig.random, &region.ring);
         length += region.ring.length;
         region_paste(&region, rig.ring.order);
         assert_cycle(&rig, rig.ring.order, length);
@@ -342,6 +346,41 @@ TEST(the_bound_is_close_on_a_line_and_round_a_dense_centre) {
     assert_true(gap_on_shape(round_centre, 600, true) < 0.02);
 }
 
+static double gap_on_matrix(double (*cost)(struct point, struct point, struct random *)) {
+    enum { N = 120, PLACES = 15 };
+    static double matrix[N * N];
+    struct arena arena = {0};
+    struct random random = random_stream(0, 0);
+    const struct point *places = draw(DISTRIBUTION_UNIFORM, PLACES, &arena).points;
+    for (int a = 0; a < N; a++)
+        for (int b = 0; b < a; b++)
+            matrix[a * N + b] = matrix[b * N + a] =
+                cost(places[a % PLACES], places[b % PLACES], &random);
+    arena_free(&arena);
+    const struct instance instance = instance_of_matrix(matrix, N);
+    int tour[N];
+    double bound = 0;
+    const double length =
+        solve(&instance, (struct search_options){EFFORT_FAST, .bound = true}, tour, &bound);
+    assert_true(bound <= length);
+    return 1 - bound / length;
+}
+
+static double distance(struct point a, struct point b, struct random *random) {
+    (void)random;
+    return hypot(a.x - b.x, a.y - b.y);
+}
+
+static double seldom_free(struct point a, struct point b, struct random *random) {
+    (void)a, (void)b;
+    return random_below(random, 40) > 0;
+}
+
+TEST(the_bound_is_close_on_matrices_with_crowds_or_costs_of_0_and_1) {
+    assert_true(gap_on_matrix(distance) < 0.01);
+    assert_true(gap_on_matrix(seldom_free) < 0.1);
+}
+
 static int by_x(const void *a, const void *b) {
     const struct point *one = a, *other = b;
     return (one->x > other->x) - (one->x < other->x);
@@ -452,6 +491,7 @@ int main(void) {
         cmocka_unit_test(stops_that_nearly_coincide_cost_what_one_does),
         cmocka_unit_test(a_grid_large_enough_for_regions_is_solved_nearly_exactly),
         cmocka_unit_test(the_bound_is_close_on_a_line_and_round_a_dense_centre),
+        cmocka_unit_test(the_bound_is_close_on_matrices_with_crowds_or_costs_of_0_and_1),
         cmocka_unit_test(a_road_is_served_on_the_way_out_and_on_the_way_back),
         cmocka_unit_test(a_samples_cycle_grows_into_one_with_the_fixed_edges),
         cmocka_unit_test(with_no_time_there_is_still_a_tour),

@@ -1,6 +1,7 @@
 #include "core/search/asymmetric/arborescence.h"
 
 #include "core/base/macros.h"
+#include "core/search/union_find.h"
 
 enum { NONE = -1 };
 
@@ -43,12 +44,6 @@ struct arborescence *arborescence_new(int n, struct arena *arena) {
     return tree;
 }
 
-static inline int find(int *outermost, int set) {
-    while (outermost[set] != set)
-        set = outermost[set] = outermost[outermost[set]];
-    return set;
-}
-
 static inline void shift(struct entry *entries, int heap, int64_t change) {
     if (heap != NONE) {
         entries[heap].key += change;
@@ -88,8 +83,9 @@ static inline int cheapest_inlet(const struct arborescence *tree, int node, int 
     int64_t least = INT64_MAX;
     for (int leg = node * MAX_INLETS, end = leg + tree->inlets->count[node]; leg < end; leg++) {
         int64_t cost = tolled(tree, leg);
-        bool better = cost < least &&
-                      (set == node || find(tree->outermost, tree->inlets->legs[leg].node) != set);
+        bool better =
+            cost < least &&
+            (set == node || find_leader(tree->outermost, tree->inlets->legs[leg].node) != set);
         best = better ? leg : best;
         least = better ? cost : least;
     }
@@ -97,7 +93,7 @@ static inline int cheapest_inlet(const struct arborescence *tree, int node, int 
 }
 
 static int source_of(const struct arborescence *tree, int leg) {
-    return find(tree->outermost, tree->inlets->legs[leg].node);
+    return find_leader(tree->outermost, tree->inlets->legs[leg].node);
 }
 
 // Chooses the way into a set, and returns the set that it comes from.
@@ -134,7 +130,7 @@ static int contract(struct arborescence *tree, int member) {
 }
 
 // The way into a set replaces those of all the sets within it that it enters too.
-static void expand(struct arborescence *tree, struct candidate *chosen) {
+static void expand(struct arborescence *tree, struct neighbour *chosen) {
     for (int id = tree->set_count - 1; id >= 0; id--) {
         struct set *set = &tree->sets[id];
         if (set->parent != NONE)
@@ -148,7 +144,7 @@ static void expand(struct arborescence *tree, struct candidate *chosen) {
 }
 
 void arborescence_solve(struct arborescence *tree, const struct inlets *inlets, const int64_t *toll,
-                        struct candidate *chosen) {
+                        struct neighbour *chosen) {
     tree->inlets = inlets;
     tree->toll = toll;
     tree->set_count = tree->n;

@@ -10,7 +10,7 @@ enum { MAX_INLETS = 24 };
 // The legs that enter each node. All nodes must be within reach of node 0.
 struct inlets {
     int *count;             // [n]
-    struct candidate *legs; // [n, MAX_INLETS], with the node that each leaves
+    struct neighbour *legs; // [n, MAX_INLETS], with the node that each leaves
 };
 
 struct arborescence;
@@ -20,7 +20,7 @@ struct arborescence *arborescence_new(int n, struct arena *arena);
 
 // A leg costs toll[from] more than it says. Writes the leg that enters each node.
 void arborescence_solve(struct arborescence *tree, const struct inlets *inlets, const int64_t *toll,
-                        struct candidate *chosen);
+                        struct neighbour *chosen);
 
 // The last solution's dual is a price on entering each of some nested sets of nodes. Writes what
 // these prices come to for each leg from a node, whether it is in the sparse graph or not. The

@@ -43,12 +43,12 @@ struct ascent {
     int *excess;        // the arborescence's legs from a node, less 1
     int64_t *shortfall; // the most by which a leg into a node undercuts its prices
     int64_t *ranks;
-    struct candidate *chosen;
+    struct neighbour *chosen;
 };
 
 static struct inlets inlets_new(int n, struct arena *arena) {
     return (struct inlets){ARENA_NEW(arena, int, n),
-                           ARENA_NEW(arena, struct candidate, MAX_INLETS * n)};
+                           ARENA_NEW(arena, struct neighbour, MAX_INLETS * n)};
 }
 
 struct ascent *ascent_new(const struct graph *graph, struct candidates *candidates,
@@ -68,13 +68,13 @@ struct ascent *ascent_new(const struct graph *graph, struct candidates *candidat
                                   .excess = ARENA_NEW(arena, int, n),
                                   .shortfall = ARENA_NEW(arena, int64_t, n),
                                   .ranks = ARENA_NEW(arena, int64_t, n),
-                                  .chosen = ARENA_NEW(arena, struct candidate, n)};
+                                  .chosen = ARENA_NEW(arena, struct neighbour, n)};
     return ascent;
 }
 
 // Where there is no room, the dearest leg gives way, but not the first, which keeps all in reach.
 static void add_inlet(struct ascent *ascent, int from, int to) {
-    struct candidate *legs = ascent->inlets.legs + to * MAX_INLETS;
+    struct neighbour *legs = ascent->inlets.legs + to * MAX_INLETS;
     int *count = &ascent->inlets.count[to], dearest = 1;
     for (int i = 0; i < *count; i++) {
         if (legs[i].node == from)
@@ -84,7 +84,7 @@ static void add_inlet(struct ascent *ascent, int from, int to) {
             dearest = i;
     }
     legs[*count < MAX_INLETS ? (*count)++ : dearest] =
-        (struct candidate){leg_cost(ascent->graph, from, to), from};
+        (struct neighbour){leg_cost(ascent->graph, from, to), from};
 }
 
 static void add_candidates(struct ascent *ascent, int count) {
@@ -104,7 +104,7 @@ static wide evaluate(struct ascent *ascent, const int64_t *toll) {
     for (int node = 0; node < n; node++)
         ascent->excess[node] = -1;
     for (int node = 0; node < n; node++) {
-        struct candidate leg = ascent->chosen[node];
+        struct neighbour leg = ascent->chosen[node];
         ascent->excess[leg.node]++;
         bound += leg.cost + toll[leg.node] - toll[node];
     }
@@ -171,8 +171,8 @@ static void climb(struct ascent *ascent, wide bound) {
 // A leg's slack is what it costs, with its toll, beyond the prices of the sets that it enters.
 static void rank_by_slack(void *context, int from, int64_t *slack) {
     struct ascent *ascent = context;
-    struct candidate *outlets = ascent->outlets.legs + from * MAX_INLETS;
-    shortlist_clear(outlets, CANDIDATES);
+    struct neighbour *outlets = ascent->outlets.legs + from * MAX_INLETS;
+    shortlist_clear(outlets, CANDIDATES, INT64_MAX);
     arborescence_prices(ascent->tree, from, slack);
     for (int to = 0; to < ascent->graph->n; to++) {
         if (to == from)
@@ -182,7 +182,7 @@ static void rank_by_slack(void *context, int from, int64_t *slack) {
         shortlist_offer(outlets, CANDIDATES, to, MAX(slack[to], 0));
     }
     int next = ascent->best->next[from];
-    outlets[CANDIDATES] = (struct candidate){MAX(slack[next], 0), next};
+    outlets[CANDIDATES] = (struct neighbour){MAX(slack[next], 0), next};
     ascent->outlets.count[from] = CANDIDATES + 1;
 }
 
@@ -207,7 +207,7 @@ static void publish_prices(const struct ascent *ascent) {
     struct candidates *candidates = ascent->candidates;
     for (int node = 0; node < ascent->graph->n; node++) {
         int64_t least = INT64_MAX;
-        for (const struct candidate *in = candidates->in[node];
+        for (const struct neighbour *in = candidates->in[node];
              in < candidates->in[node] + CANDIDATES; in++)
             least = MIN(least, in->cost + ascent->toll[in->node]);
         candidates->leave[node] = -ascent->toll[node];

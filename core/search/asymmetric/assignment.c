@@ -1,9 +1,9 @@
 #include "core/search/asymmetric/assignment.h"
 
 #include "core/base/macros.h"
-#include "core/search/asymmetric/candidates.h"
 #include "core/search/heap.h"
 #include "core/search/ring.h"
+#include "core/search/shortlist.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ struct assigner {
 
     // [n]: the cheapest legs from each node, and one more whose cost, less the price at that time,
     // no other leg beats. Prices only fall, so that stays true.
-    struct candidate (*listed)[LISTED + 1];
+    struct neighbour (*listed)[LISTED + 1];
     bool relist; // not while branching, since backtracking raises prices again
 
     // The search for a path. Item `to` of the heap is a node to enter, and item n + `from` stands
@@ -83,8 +83,8 @@ bool assigner_is_locked(const struct assigner *assigner, int node) {
 static void list_legs(struct assigner *assigner, const int64_t *price, int from) {
     int n = assigner->graph->n;
     const int64_t *row = assigner->graph->matrix + (size_t)from * n;
-    struct candidate *list = assigner->listed[from];
-    shortlist_clear(list, LISTED + 1);
+    struct neighbour *list = assigner->listed[from];
+    shortlist_clear(list, LISTED + 1, INT64_MAX);
     for (int to = from + 1; to < n; to++)
         shortlist_offer(list, LISTED + 1, to, row[to] - price[to]);
     for (int to = 0; to < from; to++)
@@ -114,7 +114,7 @@ static inline void relax(struct assigner *assigner, const struct assignment *ass
 
 static void try_listed(struct assigner *assigner, const struct assignment *assignment, int from,
                        int64_t offset) {
-    const struct candidate *list = assigner->listed[from];
+    const struct neighbour *list = assigner->listed[from];
     assigner->offset[from] = offset;
     for (int i = 0; i < LISTED; i++)
         relax(assigner, assignment, from, list[i].node, list[i].cost);

@@ -3,8 +3,8 @@
 #include "core/search/ring.h"
 
 struct candidates candidates_new(int n, struct arena *arena) {
-    return (struct candidates){.out = arena_alloc(arena, n, sizeof(struct candidate[CANDIDATES])),
-                               .in = arena_alloc(arena, n, sizeof(struct candidate[CANDIDATES])),
+    return (struct candidates){.out = arena_alloc(arena, n, sizeof(struct neighbour[CANDIDATES])),
+                               .in = arena_alloc(arena, n, sizeof(struct neighbour[CANDIDATES])),
                                .leave = ARENA_NEW(arena, int64_t, n),
                                .enter = ARENA_NEW(arena, int64_t, n)};
 }
@@ -20,8 +20,8 @@ void candidates_choose(struct candidates *candidates, const struct graph *graph,
                        void *context, int64_t *ranks, struct meter *meter) {
     int n = graph->n;
     for (int node = 0; node < n; node++) {
-        shortlist_clear(candidates->out[node], CANDIDATES);
-        shortlist_clear(candidates->in[node], CANDIDATES);
+        shortlist_clear(candidates->out[node], CANDIDATES, INT64_MAX);
+        shortlist_clear(candidates->in[node], CANDIDATES, INT64_MAX);
     }
     for (int from = 0; from < n; from++) {
         if (meter_add(meter, 2 * n))
@@ -37,7 +37,7 @@ void candidates_choose(struct candidates *candidates, const struct graph *graph,
     }
     for (int node = 0; node < n; node++) {
         for (int i = 0; i < CANDIDATES; i++) {
-            struct candidate *out = &candidates->out[node][i], *in = &candidates->in[node][i];
+            struct neighbour *out = &candidates->out[node][i], *in = &candidates->in[node][i];
             out->cost = leg_cost(graph, node, out->node);
             in->cost = leg_cost(graph, in->node, node);
         }

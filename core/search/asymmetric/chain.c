@@ -246,7 +246,7 @@ static inline bool weigh(const struct chainer *chainer, struct choice *choice, s
 
 // A bit for each candidate whose leg costs less than `gain`, beyond the price of entering it.
 static inline unsigned affordable(const struct candidates *candidates, int from, int64_t gain) {
-    const struct candidate *list = candidates->out[from];
+    const struct neighbour *list = candidates->out[from];
     unsigned mask = 0;
 #pragma GCC unroll 16
     for (int i = 0; i < CANDIDATES; i++)
@@ -259,13 +259,13 @@ static bool try_swaps(const struct chainer *chainer, const struct path *path, st
     const struct candidates *candidates = chainer->candidates;
     int64_t owed = candidates->enter[choice->start];
     for (unsigned xs = affordable(candidates, last.end, last.gain - owed); xs; xs &= xs - 1) {
-        struct candidate x = candidates->out[last.end][__builtin_ctz(xs)];
+        struct neighbour x = candidates->out[last.end][__builtin_ctz(xs)];
         struct cut first = cut_at(chainer, path, x.node, false);
         if (!first.index)
             continue;
         int64_t gain = last.gain - x.cost + first.cost;
         for (unsigned ys = affordable(candidates, first.other, gain - owed); ys; ys &= ys - 1) {
-            struct candidate y = candidates->out[first.other][__builtin_ctz(ys)];
+            struct neighbour y = candidates->out[first.other][__builtin_ctz(ys)];
             struct cut second = cut_at(chainer, path, y.node, false);
             if (second.index > first.index &&
                 weigh(chainer, choice,
@@ -282,7 +282,7 @@ static bool try_reversals(const struct chainer *chainer, const struct path *path
     struct piece final = path->pieces[path->count - 1];
     int64_t skew = final.skew + skew_at(chainer, final.last) - skew_at(chainer, final.first);
     for (int i = 0; i < CANDIDATES; i++) {
-        struct candidate x = chainer->candidates->in[last.end][i];
+        struct neighbour x = chainer->candidates->in[last.end][i];
         struct cut cut = cut_at(chainer, path, x.node, true);
         int64_t gain = last.gain - x.cost + cut.cost - (skew - cut.skew);
         if (cut.index && cut.other != last.end &&

@@ -145,7 +145,7 @@ static inline void consider(const struct patcher *patcher, int inner, int outer,
 }
 
 // Most candidates of a large subtour lie inside it, so this tests them without a branch.
-static inline unsigned outside(const struct candidate *list, const bool *inside) {
+static inline unsigned outside(const struct neighbour *list, const bool *inside) {
     unsigned mask = 0;
 #pragma GCC unroll 16
     for (int i = 0; i < CANDIDATES; i++)
@@ -163,7 +163,7 @@ static struct exchange best_exchange(const struct patcher *patcher, struct subto
     struct exchange best = {.cost = INT64_MAX};
     for (int i = 0; i < subtour.size; i++) {
         int node = members[i];
-        const struct candidate *out = patcher->candidates->out[node],
+        const struct neighbour *out = patcher->candidates->out[node],
                                *in = patcher->candidates->in[node];
         for (unsigned mask = outside(out, inside); mask; mask &= mask - 1)
             consider(patcher, node, patcher->prev[out[__builtin_ctz(mask)].node], &best);

@@ -5,7 +5,7 @@ static const double WHIM = 0.2;
 
 // These return the place of a node that comes after `done` in the ring's order.
 
-static int pick_candidate(const struct candidate *list, const struct ring *ring, int done,
+static int pick_candidate(const struct neighbour *list, const struct ring *ring, int done,
                           struct random *random) {
     int pick = 0;
     for (int i = 0; i < CANDIDATES; i++) {

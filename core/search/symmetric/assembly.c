@@ -1,14 +1,15 @@
 #include "core/search/symmetric/assembly.h"
 
 #include "core/base/macros.h"
-#include "core/search/symmetric/web.h"
+#include "core/search/union_find.h"
 
 static int (*new_pairs(int count, struct arena *arena))[2] {
     return arena_alloc(arena, count, sizeof(int[2]));
 }
 
-struct assembly assembly_new(int room, struct arena *arena) {
-    return (struct assembly){.loop_nodes = ARENA_NEW(arena, int, 2 * room),
+struct assembly assembly_new(int room, struct meter *meter, struct arena *arena) {
+    return (struct assembly){.meter = meter,
+                             .loop_nodes = ARENA_NEW(arena, int, 2 * room),
                              .loop_start = ARENA_NEW(arena, int, room),
                              .to = new_pairs(room, arena),
                              .touched = ARENA_NEW(arena, int, room),
@@ -91,7 +92,8 @@ void assembly_begin(struct assembly *a, const struct ring *base, const struct ri
          at < end; at += 2)
 #define NEXT_TURN (at + 2 < end ? at[2] : *first)
 
-int64_t assembly_loop_gain(const struct assembly *a, int loop) {
+// What taking a loop saves, before any subtours are joined.
+static int64_t loop_gain(const struct assembly *a, int loop) {
     const struct graph *graph = a->ranking->graph;
     int64_t gain = 0;
     FOR_EACH_TURN (a, loop)
@@ -210,7 +212,7 @@ int64_t assembly_child(struct assembly *a, const int *loops, int count) {
     int subtours = cuts;
     int64_t gain = 0;
     for (int i = 0; i < count; i++) {
-        gain += assembly_loop_gain(a, loops[i]);
+        gain += loop_gain(a, loops[i]);
         FOR_EACH_TURN (a, loops[i])
             subtours -= unite(a, cuts, at[1], NEXT_TURN);
     }
@@ -256,7 +258,7 @@ void assembly_keep(struct assembly *a, struct ring *ring, int64_t gain) {
 static void try_loops(struct assembly *a, struct ring *best, const int *loops, int count) {
     int64_t gain = 0;
     for (int i = 0; i < count; i++)
-        gain += assembly_loop_gain(a, loops[i]);
+        gain += loop_gain(a, loops[i]);
     gain = gain > 0 ? assembly_child(a, loops, count) : 0;
     if (gain > 0)
         assembly_keep(a, best, gain);

@@ -29,14 +29,11 @@ struct assembly {
 };
 
 // For graphs of up to `room` nodes. The caller checks the arena for failure.
-struct assembly assembly_new(int room, struct arena *arena);
+struct assembly assembly_new(int room, struct meter *meter, struct arena *arena);
 
-// Finds the loops, and makes the child equal to the base. Set `ranking` and `meter` first.
+// Finds the loops, and makes the child equal to the base. Set `ranking` first.
 void assembly_begin(struct assembly *assembly, const struct ring *base, const struct ring *donor,
                     struct random *random);
-
-// What taking a loop saves, before any subtours are joined.
-int64_t assembly_loop_gain(const struct assembly *assembly, int loop);
 
 // Makes the child of these loops, and returns by how much it is shorter than the base: INT64_MIN if
 // it is no cycle. Follow it with assembly_reset() or assembly_keep().

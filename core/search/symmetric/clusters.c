@@ -1,6 +1,7 @@
 #include "core/search/symmetric/clusters.h"
 
 #include "core/base/macros.h"
+#include "core/search/union_find.h"
 
 // Of the distance at which a cluster lies apart. Much more makes the prices swing.
 static const double CLUSTER_SCALE = 0.35;

@@ -1,6 +1,7 @@
 #include "core/search/symmetric/huddles.h"
 
 #include "core/base/macros.h"
+#include "core/search/union_find.h"
 
 // Nodes huddle if they are within `reach` of the mean edge. That is worth a search of its own if it
 // leaves no more than `share` of the nodes.

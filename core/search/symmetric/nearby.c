@@ -20,7 +20,6 @@ struct probe {
     int axes[2];
     int group;
     struct neighbour *found;
-    int count;
 };
 
 static double coordinate(const struct site *site, int axis) {
@@ -179,10 +178,8 @@ static inline void consider(struct probe *probe, int node) {
         (query->quadrant != ANY_QUADRANT &&
          query->quadrant != quadrant_of(nearby->graph, probe->axes, query->from, node)))
         return;
-    probe->count = neighbours_insert(probe->found, probe->count, query->wanted,
-                                     (struct neighbour){cost, node});
-    if (probe->count == query->wanted)
-        query->below = probe->found[probe->count - 1].cost;
+    shortlist_offer(probe->found, query->wanted, node, cost);
+    query->below = probe->found[query->wanted - 1].cost;
 }
 
 // Most of a row costs too much, and is ruled out by this loop alone.
@@ -212,21 +209,31 @@ static void descend(struct probe *probe, int index) {
         descend(probe, 2 * index + !nearer);
 }
 
+// From the node's own leaf outwards.
+static void climb(struct probe *probe) {
+    const struct nearby *nearby = probe->nearby;
+    const int from = probe->query.from;
+    for (int axis = 0; axis < 3; axis++)
+        probe->at[axis] = coordinate(&nearby->graph->sites[from], axis);
+    surface_axes(nearby->graph, from, probe->axes);
+    int index = nearby->leaves + from / LEAF;
+    descend(probe, index);
+    for (; index > 1; index /= 2)
+        if (least_cost(probe, &nearby->cells[index ^ 1]) < probe->query.below)
+            descend(probe, index ^ 1);
+}
+
 int nearby_find(const struct nearby *nearby, struct query query, struct neighbour *found) {
     struct probe probe = {nearby, query, .group = nearby->group[query.from], .found = found};
-    if (!nearby->cells) {
-        // From the node onwards, so that equal costs do not send every node to the same few.
+    shortlist_clear(found, query.wanted, query.below);
+    if (nearby->cells) {
+        climb(&probe);
+    } else { // from the node onwards, so that equal costs do not send every node to the same few
         read_row(&probe, query.from + 1, nearby->count);
         read_row(&probe, 0, query.from);
-        return probe.count;
     }
-    for (int axis = 0; axis < 3; axis++)
-        probe.at[axis] = coordinate(&nearby->graph->sites[query.from], axis);
-    surface_axes(nearby->graph, query.from, probe.axes);
-    int index = nearby->leaves + query.from / LEAF;
-    descend(&probe, index);
-    for (; index > 1; index /= 2)
-        if (least_cost(&probe, &nearby->cells[index ^ 1]) < probe.query.below)
-            descend(&probe, index ^ 1);
-    return probe.count;
+    int count = query.wanted;
+    while (count > 0 && found[count - 1].node == NO_NODE)
+        count--;
+    return count;
 }

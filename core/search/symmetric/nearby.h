@@ -5,12 +5,7 @@
 // there were none: prices of 0, and a group to each node. Threads may share queries.
 #pragma once
 
-#include "core/search/graph.h"
-
-struct neighbour {
-    int64_t cost;
-    int node;
-};
+#include "core/search/shortlist.h"
 
 struct nearby {
     const struct graph *graph;
@@ -40,15 +35,3 @@ void nearby_refresh(struct nearby *nearby);
 int nearby_find(const struct nearby *nearby, struct query query, struct neighbour *found);
 
 int nearby_quadrant(const struct nearby *nearby, int from, int to);
-
-// Adds to a list that is sorted by cost and keeps the `room` cheapest. Returns its new length.
-static inline int neighbours_insert(struct neighbour *list, int count, int room,
-                                    struct neighbour neighbour) {
-    if (count == room && neighbour.cost >= list[count - 1].cost)
-        return count;
-    int at = count < room ? count++ : count - 1;
-    for (; at > 0 && list[at - 1].cost > neighbour.cost; at--)
-        list[at] = list[at - 1];
-    list[at] = neighbour;
-    return count;
-}

@@ -104,9 +104,10 @@ static void choose_off_hub(struct one_tree *tree) {
 void one_tree_build(struct one_tree *tree) {
     const int n = tree->web->graph->n;
     choose_off_hub(tree);
-    struct neighbour two[2] = {0};
-    for (int i = tree->off_hub, count = 0; i < tree->count; i++)
-        count = neighbours_insert(two, count, 2, (struct neighbour){weight(tree, i), i});
+    struct neighbour two[2];
+    shortlist_clear(two, 2, INT64_MAX);
+    for (int i = tree->off_hub; i < tree->count; i++)
+        shortlist_offer(two, 2, i, weight(tree, i));
     tree->chosen[n - 2] = two[0].node;
     tree->chosen[n - 1] = two[1].node;
 

@@ -1,34 +1,35 @@
 #include "core/search/symmetric/trials.h"
 
+#include "core/search/symmetric/greedy.h"
 #include "core/search/symmetric/walk.h"
 
 #include <string.h>
 
 enum { BREADTH = 5, DEPTH = 30, FOUNDER_DEPTH = 20, SHALLOW_DEPTH = 2 };
 
-void workshop_open(struct workshop *shop, int room, const struct budget *budget,
-                   struct arena *arena) {
-    *shop = (struct workshop){.meter = {.budget = budget},
-                              .kopt = kopt_new(room, arena),
-                              .assembly = assembly_new(room, arena),
-                              .spare = ring_new(room, arena),
-                              .visited = ARENA_NEW(arena, bool, room)};
-    shop->assembly.meter = &shop->meter;
+struct workshop workshop_new(int room, struct meter *meter, struct arena *arena) {
+    return (struct workshop){.meter = meter,
+                             .kopt = kopt_new(room, arena),
+                             .assembly = assembly_new(room, meter, arena),
+                             .spare = ring_new(room, arena),
+                             .visited = ARENA_NEW(arena, bool, room)};
 }
 
 // From ring->order.
 static void improve(struct workshop *shop, const struct ranking *ranking,
                     struct kopt_options options, struct ring *ring) {
-    kopt_improve(shop->kopt, ranking, options, ring->order, &shop->meter);
+    kopt_improve(shop->kopt, ranking, options, ring->order, shop->meter);
     ring_set(ring, ranking->graph, ring->order);
 }
 
 // The shallow search takes most of the gain in little time, which matters under a time limit.
-void workshop_begin(struct workshop *shop, const struct ranking *ranking, const int *cycle,
+void workshop_begin(struct workshop *shop, struct web *web, const struct ranking *ranking,
                     struct ring *best) {
-    memcpy(shop->spare.order, cycle, ranking->graph->n * sizeof *cycle);
+    greedy_cycle(web, ranking, shop->spare.order);
+    if (web->arena->failed)
+        return;
     improve(shop, ranking, (struct kopt_options){BREADTH, SHALLOW_DEPTH, NULL}, &shop->spare);
-    if (!shop->meter.spent)
+    if (!shop->meter->spent)
         improve(shop, ranking, (struct kopt_options){BREADTH, DEPTH, NULL}, &shop->spare);
     if (shop->spare.length < best->length)
         ring_set(best, ranking->graph, shop->spare.order);
@@ -58,7 +59,7 @@ void workshop_merge(struct workshop *shop, const struct ranking *ranking, const 
 void run_trials(struct workshop *shop, const struct ranking *ranking, int trials, int64_t bound,
                 struct random *random, struct ring *best) {
     for (;
-         trials > 0 && !shop->meter.spent && !graph_is_proven(ranking->graph, best->length, bound);
+         trials > 0 && !shop->meter->spent && !graph_is_proven(ranking->graph, best->length, bound);
          trials--) {
         walk_ranking((struct walk){ranking, best, best, shop->visited, random}, shop->spare.order);
         improve_and_merge(shop, ranking, random, best);

@@ -7,19 +7,19 @@
 
 // What one thread needs to search graphs of up to some size.
 struct workshop {
-    struct meter meter;
+    struct meter *meter;
     struct kopt *kopt;
     struct assembly assembly;
     struct ring spare;
     bool *visited;
 };
 
-// The caller checks the arena for failure, and does not move the workshop.
-void workshop_open(struct workshop *shop, int room, const struct budget *budget,
-                   struct arena *arena);
+// The caller checks the arena for failure.
+struct workshop workshop_new(int room, struct meter *meter, struct arena *arena);
 
-// Improves a copy of a rough cycle, and replaces `best` with it if it is then shorter.
-void workshop_begin(struct workshop *shop, const struct ranking *ranking, const int *cycle,
+// Replaces `best` with an improved greedy cycle, if that is shorter. The web's arena shows a
+// failure.
+void workshop_begin(struct workshop *shop, struct web *web, const struct ranking *ranking,
                     struct ring *best);
 
 // Makes an improved random cycle. `fallback` is any cycle, to follow out of dead ends.

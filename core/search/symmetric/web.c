@@ -1,6 +1,7 @@
 #include "core/search/symmetric/web.h"
 
 #include "core/base/macros.h"
+#include "core/search/union_find.h"
 
 #include <string.h>
 
@@ -159,16 +160,15 @@ static int join_parts(struct web *web, int64_t *total) {
 
 static int64_t span_hub(struct web *web) {
     struct neighbour two[2];
-    int count = 0;
+    shortlist_clear(two, 2, INT64_MAX);
     for (int node = 0; node < web->graph->n; node++) {
         if (node == web->hub)
             continue;
         bool fixed = graph_is_fixed(web->graph, web->hub, node);
-        struct neighbour edge = {fixed ? INT64_MIN : priced(web, web->hub, node), node};
-        count = neighbours_insert(two, count, 2, edge);
+        shortlist_offer(two, 2, node, fixed ? INT64_MIN : priced(web, web->hub, node));
     }
     int64_t total = 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < 2; i++) {
         add(web, web->hub, two[i].node);
         total += priced(web, web->hub, two[i].node);
     }

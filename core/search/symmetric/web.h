@@ -48,12 +48,3 @@ void web_add_quadrants(struct web *web, int wanted);
 // Adds the cheapest 1-tree of the complete graph, and returns the bound that it proves: 0 if the
 // budget is spent first.
 int64_t web_span(struct web *web);
-
-// With union-find on `leader`.
-static inline int find_leader(int *leader, int item) {
-    while (leader[item] != item) {
-        leader[item] = leader[leader[item]];
-        item = leader[item];
-    }
-    return item;
-}
