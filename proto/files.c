@@ -120,9 +120,13 @@ bool files_read(struct problem *problem, const struct input *input, enum source 
             return false;
         text.end = text.begin + size;
     }
-    if (source == SOURCE_TSPLIB)
-        return read_tsplib(problem, text, reading, error);
     if (source == SOURCE_GEOJSON)
         return features_read(problem, span_trim(text), &options, reading, error);
-    return read_sheet(problem, text, source, &options, reading, error);
+    if (source == SOURCE_TSPLIB ? read_tsplib(problem, text, reading, error)
+                                : read_sheet(problem, text, source, &options, reading, error))
+        return true;
+    const bool one_line = span_size(text) > 0 && !memchr(text.begin, '\n', span_size(text));
+    if (error->kind == ERROR_INVALID && one_line && source != SOURCE_RECORDS && !input->by_flags)
+        error_prefix(error, "the file is one line (curl -d drops line ends: use --data-binary)");
+    return false;
 }

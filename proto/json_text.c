@@ -1,7 +1,8 @@
 #include "proto/json_text.h"
 
+#include "core/formats/number.h"
+
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,12 +11,9 @@ void buffer_json_real(struct buffer *buffer, double number) {
         buffer_text(buffer, "null");
         return;
     }
-    char text[32];
-    snprintf(text, sizeof text, "%.15g", number);
-    if (strtod(text, NULL) != number)
-        snprintf(text, sizeof text, "%.17g", number);
-    buffer_text(buffer, text);
-    if (!strpbrk(text, ".e"))
+    const struct number_text exact = number_exact(number);
+    buffer_text(buffer, exact.text);
+    if (!strpbrk(exact.text, ".e"))
         buffer_text(buffer, ".0");
 }
 

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { HEADER = -1, LEG_DIGITS = 12 };
+enum { HEADER = -1 };
 
 struct writer {
     struct buffer *out;
@@ -76,7 +76,7 @@ static void write_rows(struct writer *writer, const int *tour) {
         csv_end_cell(out, &writer->dialect);
         const double leg = leg_length(instance, tour, i);
         if (!isnan(leg))
-            csv_write_number(out, leg, LEG_DIGITS, &writer->dialect);
+            csv_write_number(out, number_rounded(leg, LEG_DIGITS), &writer->dialect);
         csv_end_row(out, &writer->dialect);
     }
 }

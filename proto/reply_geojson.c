@@ -85,8 +85,14 @@ static void write_feature(struct writer *writer, const int *tour, int i) {
         begin_own_feature(writer, &problem->features->stops[tour[i]]);
     else
         begin_made_feature(writer, tour[i]);
-    buffer_format(out, "\"%s\":%d,\"%s\":", writer->added.order, i + 1, writer->added.leg);
-    buffer_json_real(out, leg_length(&problem->request.instance, tour, i));
+    buffer_json_string(out, writer->added.order);
+    buffer_text(out, ":");
+    buffer_unsigned(out, i + 1);
+    buffer_text(out, ",");
+    buffer_json_string(out, writer->added.leg);
+    buffer_text(out, ":");
+    const double leg = leg_length(&problem->request.instance, tour, i);
+    buffer_text(out, isnan(leg) ? "null" : number_rounded(leg, LEG_DIGITS).text);
     buffer_text(out, "}},\n");
 }
 

@@ -21,6 +21,8 @@ struct added_names {
     const char *order, *leg;
 };
 
+enum { LEG_DIGITS = 12 };
+
 #define ORDER_NAME "tour_order"
 #define LEG_NAME "leg_length"
 

@@ -9,7 +9,7 @@
 
 enum { FIRST_CAPACITY = 512 };
 
-static bool make_room(struct buffer *buffer, size_t size) {
+bool buffer_grow(struct buffer *buffer, size_t size) {
     if (!buffer->failed && size > buffer->capacity - buffer->size) {
         size_t capacity = MAX(buffer->size + size, MAX(2 * buffer->capacity, FIRST_CAPACITY));
         char *data = realloc(buffer->data, capacity);
@@ -21,19 +21,8 @@ static bool make_room(struct buffer *buffer, size_t size) {
     return !buffer->failed;
 }
 
-void buffer_add(struct buffer *buffer, const char *data, size_t size) {
-    if (size > 0 && make_room(buffer, size)) {
-        memcpy(buffer->data + buffer->size, data, size);
-        buffer->size += size;
-    }
-}
-
-void buffer_text(struct buffer *buffer, const char *text) {
-    buffer_add(buffer, text, strlen(text));
-}
-
 void buffer_format(struct buffer *buffer, const char *format, ...) {
-    for (size_t size = 0; make_room(buffer, size + 1);) {
+    for (size_t size = 0; buffer_grow(buffer, size + 1);) {
         size_t room = buffer->capacity - buffer->size;
         va_list args;
         va_start(args, format);

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 struct buffer {
     char *data; // from malloc(); no NUL follows it
@@ -12,8 +13,20 @@ struct buffer {
     bool failed; // memory ran out; it stays set, so that one check can follow many additions
 };
 
-void buffer_add(struct buffer *buffer, const char *data, size_t size);
-void buffer_text(struct buffer *buffer, const char *text);
+// Makes room for `size` more bytes, or fails.
+bool buffer_grow(struct buffer *buffer, size_t size);
+
+static inline void buffer_add(struct buffer *buffer, const char *data, size_t size) {
+    if (size > 0 && (size <= buffer->capacity - buffer->size || buffer_grow(buffer, size))) {
+        memcpy(buffer->data + buffer->size, data, size);
+        buffer->size += size;
+    }
+}
+
+static inline void buffer_text(struct buffer *buffer, const char *text) {
+    buffer_add(buffer, text, strlen(text));
+}
+
 __attribute__((format(printf, 2, 3))) void buffer_format(struct buffer *buffer, const char *format,
                                                          ...);
 

@@ -17,7 +17,8 @@ struct table_options {
     const char *dashes; // "--" or "": what a message writes before an option's name
 };
 
-enum { SCORE_NUMBERS = 16 }; // for numbers in the first stop's row
+// Numbers in the first stop's row, and with them a header that has the very names.
+enum { SCORE_NUMBERS = 16, SCORE_SURE = 20 };
 
 struct columns {
     int header;  // or NO_ROW

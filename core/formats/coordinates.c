@@ -112,6 +112,30 @@ static bool refuse_degrees(const struct sheet *sheet, const char *dashes, struct
                      dashes);
 }
 
+// A last row that sums the others is a spreadsheet's total. Among a few stops it could be chance,
+// as with the corners of a rectangle, so there it must say so too.
+static bool check_no_total(const struct sheet *sheet, struct error *error) {
+    enum { FEW_STOPS = 8 };
+    const struct point *points = sheet->instance.points;
+    const int last = sheet->instance.n - 1, row = sheet->rows[last];
+    struct point sum = {0, 0};
+    for (int stop = 0; stop < last; stop++)
+        sum = (struct point){sum.x + points[stop].x, sum.y + points[stop].y};
+    bool labelled = false;
+    for (int column = 0; column < sheet->width; column++) {
+        const char *cell = table_cell(&sheet->table, row, column);
+        labelled |= strcasestr(cell, "total") || strcasestr(cell, "sum");
+    }
+    const bool sums = last >= 2 && fabs(points[last].x - sum.x) < 1e-6 * fabs(sum.x) &&
+                      fabs(points[last].y - sum.y) < 1e-6 * fabs(sum.y);
+    if (!sums || (last < FEW_STOPS && !labelled))
+        return true;
+    return error_set(
+        error, ERROR_INVALID,
+        "row %d is the sum of the rows above it: delete it, or move it up if it is a stop",
+        sheet->table.rows[row].number);
+}
+
 bool coordinates_read(struct sheet *sheet, const struct table_options *options,
                       const struct reading *reading, struct error *error) {
     struct instance *instance = &sheet->instance;
@@ -137,6 +161,8 @@ bool coordinates_read(struct sheet *sheet, const struct table_options *options,
             !read_cell(sheet, stop, 1, &points[stop].y, error) ||
             (stop % 4096 == 4095 && !reading_goes_on(reading->budget, error)))
             return false;
+    if (!check_no_total(sheet, error))
+        return false;
     return sheet->columns.degrees || options->has_metric ||
            !look_like_degrees(points, instance->n) || refuse_degrees(sheet, options->dashes, error);
 }

@@ -4,7 +4,6 @@
 #include "core/formats/numeral.h"
 
 #include <csv.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { PIECE = 1 << 16 }; // bytes between looks at the limits
@@ -76,16 +75,23 @@ static bool read_rows(struct reader *reader, const char *at, const char *end, in
     return csv_fini(&reader->parser, on_cell, on_row, reader) == 0 || refuse(reader, error);
 }
 
+// As in `1, "a, b" ,2`, which libcsv reads rightly only if it may trim every cell.
+static bool has_padded_quotes(const char *text, const char *end, char delimiter) {
+    const char ends[] = {delimiter, '\r', '\n', 0};
+    for (const char *at = text; (at = memchr(at, '"', end - at)); at++)
+        if ((at - text >= 2 && at[-1] == ' ' && (at[-2] == ' ' || at[-2] == delimiter)) ||
+            (end - at > 2 && at[1] == ' ' && (at[2] == ' ' || strchr(ends, at[2]))))
+            return true;
+    return false;
+}
+
 bool csv_read(const char *text, size_t size, char delimiter, int max_rows,
               const struct reading *reading, struct table *table, struct error *error) {
     struct reader reader = {.row = 1, .by_space = delimiter == ' '};
     csv_init(&reader.parser, CSV_REPALL_NL | CSV_STRICT_FINI);
     csv_set_delim(&reader.parser, delimiter);
     csv_set_blk_size(&reader.parser, MAX(size / 16, 128)); // by which a long cell's room grows
-    // Spaces round a cell are the user's, unless they lie outside its quotes.
-    if (!memmem(text, size, (char[]){delimiter, ' ', '"'}, 3) &&
-        !memmem(text, size, (char[]){'"', ' ', delimiter}, 3) && !memmem(text, size, "\" \n", 3) &&
-        !memmem(text, size, "\" \r", 3))
+    if (!has_padded_quotes(text, text + size, delimiter))  // or else the spaces are the user's own
         csv_set_space_func(&reader.parser, is_never_space);
     bool ok = read_rows(&reader, text, text + size, max_rows, reading->budget, error);
     csv_free(&reader.parser);
@@ -104,10 +110,15 @@ static bool begins_as_formula(const char *cell) {
 
 // Any delimiter gets quotes, and not only ours: a spreadsheet splits by that of its own country.
 void csv_write_cell(struct buffer *out, const char *cell, const struct dialect *dialect) {
-    const bool splits = strchr(cell, dialect->delimiter);
-    const bool formula = begins_as_formula(cell), special = strpbrk(cell, ",;\t\"\r\n");
-    const bool number = (formula || special) && numeral_is_number(cell) && !strpbrk(cell, "\r\n");
-    const bool quoted = splits || (special && !number);
+    const size_t plain =
+        strcspn(cell, (char[]){',', ';', '\t', '"', '\r', '\n', dialect->delimiter, 0});
+    const bool formula = begins_as_formula(cell), special = cell[plain];
+    if (!formula && !special) {
+        buffer_add(out, cell, plain);
+        return;
+    }
+    const bool number = numeral_is_number(cell) && !strpbrk(cell, "\r\n");
+    const bool quoted = special && (!number || strchr(cell, dialect->delimiter));
     buffer_text(out, quoted ? "\"" : "");
     buffer_text(out, formula && !number ? "'" : "");
     for (const char *quote = NULL; (quote = strchr(cell, '"')); cell = quote + 1) {
@@ -118,14 +129,15 @@ void csv_write_cell(struct buffer *out, const char *cell, const struct dialect *
     buffer_text(out, quoted ? "\"" : "");
 }
 
-void csv_write_number(struct buffer *out, double number, int digits,
+void csv_write_number(struct buffer *out, struct number_text number,
                       const struct dialect *dialect) {
-    char text[32];
-    snprintf(text, sizeof text, "%.*g", digits, number);
-    char *point = strchr(text, '.');
+    char *point = strchr(number.text, '.');
     if (point)
         *point = dialect->decimal;
-    buffer_format(out, strchr(text, dialect->delimiter) ? "\"%s\"" : "%s", text);
+    const char *quote = point && *point == dialect->delimiter ? "\"" : "";
+    buffer_text(out, quote);
+    buffer_text(out, number.text);
+    buffer_text(out, quote);
 }
 
 void csv_end_cell(struct buffer *out, const struct dialect *dialect) {

@@ -1,6 +1,7 @@
 // CSV text to a table, by libcsv, and cells back to text.
 #pragma once
 
+#include "core/formats/number.h"
 #include "core/formats/reading.h"
 #include "core/formats/table.h"
 
@@ -20,6 +21,6 @@ bool csv_read(const char *text, size_t size, char delimiter, int max_rows,
 // apostrophe before it. Numbers are left as they are.
 void csv_write_cell(struct buffer *out, const char *cell, const struct dialect *dialect);
 
-void csv_write_number(struct buffer *out, double number, int digits, const struct dialect *dialect);
+void csv_write_number(struct buffer *out, struct number_text number, const struct dialect *dialect);
 void csv_end_cell(struct buffer *out, const struct dialect *dialect);
 void csv_end_row(struct buffer *out, const struct dialect *dialect);

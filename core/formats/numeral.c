@@ -113,6 +113,8 @@ bool numeral_read_degrees(const char *cell, const char *sides, double *degrees) 
 
 bool numeral_is_number(const char *cell) {
     double number = 0;
+    if (isalpha((unsigned char)*cell))
+        return false;
     return numeral_read(cell, '.', &number) || numeral_read(cell, ',', &number) ||
            numeral_read_degrees(cell, "NS", &number) || numeral_read_degrees(cell, "EW", &number);
 }

@@ -16,6 +16,8 @@ static char choose_delimiter(const char *text, size_t size, const struct table_o
     char best = ',';
     long best_score = -1;
     for (const char *delimiter = ",;\t| "; *delimiter; delimiter++) {
+        if (!memchr(text, *delimiter, MIN(size, SAMPLE_BYTES)))
+            continue;
         struct arena arena = {0};
         struct table table;
         struct columns columns;
@@ -30,6 +32,8 @@ static char choose_delimiter(const char *text, size_t size, const struct table_o
         const bool counts = *delimiter != ' ' || columns.score >= SCORE_NUMBERS;
         const long score = counts * columns.score * 2L * SAMPLE_BYTES + cells;
         arena_free(&arena);
+        if (columns.score >= SCORE_SURE)
+            return *delimiter;
         if (score > best_score) {
             best = *delimiter;
             best_score = score;
@@ -83,11 +87,8 @@ static bool list_rows(struct sheet *sheet, const struct reading *reading, struct
     sheet->rows = rows;
     sheet->instance = instance_of_points(NULL, n, METRIC_EUCLIDEAN);
     if (n == 0)
-        return error_set(
-            error, ERROR_INVALID,
-            "there are no stops below row %d (with curl, send a file by --data-binary, "
-            "since -d drops its line ends)",
-            table->rows[table->count - 1].number);
+        return error_set(error, ERROR_INVALID, "there are no stops below row %d",
+                         table->rows[table->count - 1].number);
 
     // A reply has every column in every row, and may have the header's names there too.
     double header_bytes = 0;

@@ -10,16 +10,15 @@
 
 enum { MAX_GROWTH = 3 }; // a byte of a code page is at most three of UTF-8
 
-static bool refuse_bytes(const char *text, const char *fault, const char *encoding,
+static bool refuse_bytes(const char *text, const char *fault, bool is_nul, const char *encoding,
                          const char *dashes, struct error *error) {
     int line = 1;
     for (const char *at = text; at < fault; at++)
         line += *at == '\n';
-    return error_set(
-        error, ERROR_INVALID,
-        "line %d is not %s text: save the file as text in UTF-8, or name its encoding, "
-        "such as %sencoding=windows-1252 or %sencoding=utf-16",
-        line, encoding, dashes, dashes);
+    return error_set(error, ERROR_INVALID,
+                     "line %d %sis not %s text: save the file as text in UTF-8, or name its "
+                     "encoding, such as %sencoding=windows-1252 or %sencoding=utf-16",
+                     line, is_nul ? "has a NUL byte, so it " : "", encoding, dashes, dashes);
 }
 
 const char *text_decode(const char *bytes, size_t *size, const char *encoding, const char *dashes,
@@ -49,7 +48,7 @@ const char *text_decode(const char *bytes, size_t *size, const char *encoding, c
     const char *nul = memchr(text, 0, *size);
     if (left == 0 && !nul)
         return text;
-    refuse_bytes(text, nul ? nul : to, encoding, dashes, error);
+    refuse_bytes(text, nul ? nul : to, nul, encoding, dashes, error);
     return NULL;
 }
 
