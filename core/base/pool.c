@@ -6,17 +6,23 @@
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 // Seconds that a task keeps its core while others wait.
 static const double SLICE = 0.005;
 
-// Threads beyond one to a core. It bounds the tasks that are under way at once, and so their
-// memory.
-enum { SPARE_THREADS = 32 };
+// A lane's threads beyond one to a core: for the tasks that begin in it, and with those that move
+// into it.
+enum { SPARE_THREADS = 32, MOST_SPARE_THREADS = 256 };
+
+static const struct {
+    double seconds; // the longest task that it is meant for
+    double price;   // of a second on a core; busy lanes are kept level in what they have paid
+} LANE_TERMS[LANES] = {{0.06, 1}, {5, 4}, {INFINITY, 8}};
+
+static const double OVERSTAY = 4; // times a lane's seconds, after which a task moves on
+static const double CREDIT = 0.1; // the most that a lane saves up while it is idle
 
 struct worker {
     struct pool *pool;
@@ -25,7 +31,19 @@ struct worker {
     struct task *task;   // handed over by dispatch()
     struct worker *next; // among the idle or the parked
     bool parked;
-    double slice_end;
+    enum lane lane;
+    double turn_began, used; // seconds on a core, by this task
+    int releases;
+    _Atomic double *pulse;
+};
+
+// What is in a lane.
+struct traffic {
+    struct task *waiting, **waiting_end;
+    struct worker *parked; // a queue
+    double last_unparked;
+    int under_way;
+    double paid;
 };
 
 struct pool {
@@ -34,13 +52,12 @@ struct pool {
     int cores;
     int running;    // threads that hold a core
     int unfinished; // tasks waiting or under way
-    struct task *waiting, **waiting_end;
-    struct worker *idle;   // a stack, so that the thread with the warmest cache goes first
-    struct worker *parked; // a queue
-    double last_unparked;
+    struct traffic lanes[LANES];
+    double level;        // the most that a lane had paid when it was chosen
+    struct worker *idle; // a stack, so that the thread with the warmest cache goes first
     bool closing;
     int threads;
-    struct worker workers[]; // [cores + SPARE_THREADS]
+    struct worker workers[]; // [LANES * (cores + MOST_SPARE_THREADS)]
 };
 
 static _Thread_local struct worker *self;
@@ -51,10 +68,7 @@ static void *work(void *context);
 static int spawn(struct pool *pool) {
     struct worker *worker = &pool->workers[pool->threads];
     *worker = (struct worker){.pool = pool, .next = pool->idle};
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&worker->wake, &monotonic);
+    clock_condition_init(&worker->wake);
 
     // Signals are for the program's own threads.
     sigset_t all, before;
@@ -69,37 +83,84 @@ static int spawn(struct pool *pool) {
     return failure;
 }
 
-static bool can_begin_task(struct pool *pool) {
-    return pool->waiting &&
-           (pool->idle || (pool->threads < pool->cores + SPARE_THREADS && spawn(pool) == 0));
+enum lane lane_for(double seconds) {
+    enum lane lane = LANE_SHORT;
+    while (seconds > LANE_TERMS[lane].seconds)
+        lane++;
+    return lane;
 }
 
-static void unlink_task(struct pool *pool, struct task **link) {
-    *link = (*link)->next;
+static bool can_begin_task(struct pool *pool, const struct traffic *lane) {
+    return lane->waiting && lane->under_way < pool->cores + SPARE_THREADS &&
+           (pool->idle || spawn(pool) == 0);
+}
+
+static void link_task(struct traffic *lane, struct task **link, struct task *task) {
+    task->next = *link;
+    *link = task;
+    if (!task->next)
+        lane->waiting_end = &task->next;
+}
+
+static struct task *unlink_task(struct traffic *lane, struct task **link) {
+    struct task *task = *link;
+    *link = task->next;
     if (!*link)
-        pool->waiting_end = link;
+        lane->waiting_end = link;
+    return task;
 }
 
-// Hands out the free cores. New tasks go first, as most are short, but parked ones get a turn at
-// least every other slice.
-static void dispatch(struct pool *pool) {
-    for (; pool->running < pool->cores; pool->running++) {
-        struct worker *worker = pool->parked;
-        bool overdue = worker && clock_now() > pool->last_unparked + 2 * SLICE;
-        if (!overdue && can_begin_task(pool)) {
-            worker = pool->idle;
-            pool->idle = worker->next;
-            worker->task = pool->waiting;
-            unlink_task(pool, &pool->waiting);
-        } else if (worker) {
-            pool->parked = worker->next;
-            pool->last_unparked = clock_now();
-            worker->parked = false;
-        } else {
-            return;
-        }
-        pthread_cond_signal(&worker->wake);
+static struct traffic *choose_lane(struct pool *pool) {
+    struct traffic *chosen = NULL;
+    for (struct traffic *lane = pool->lanes; lane < pool->lanes + LANES; lane++) {
+        lane->paid = MAX(lane->paid, pool->level - CREDIT);
+        if ((!chosen || lane->paid < chosen->paid) && (lane->parked || can_begin_task(pool, lane)))
+            chosen = lane;
     }
+    if (chosen)
+        pool->level = MAX(pool->level, chosen->paid);
+    return chosen;
+}
+
+// New tasks go first, as most are short, but parked ones get a turn at least every other slice.
+static struct worker *choose_worker(struct pool *pool, struct traffic *lane) {
+    struct worker *worker = lane->parked;
+    if (worker && (clock_now() > lane->last_unparked + 2 * SLICE || !can_begin_task(pool, lane))) {
+        lane->parked = worker->next;
+        lane->last_unparked = clock_now();
+        worker->parked = false;
+        return worker;
+    }
+    worker = pool->idle;
+    pool->idle = worker->next;
+    worker->task = unlink_task(lane, &lane->waiting);
+    worker->lane = (enum lane)(lane - pool->lanes);
+    lane->under_way++;
+    return worker;
+}
+
+// Hands out the free cores.
+static void dispatch(struct pool *pool) {
+    for (struct traffic *lane; pool->running < pool->cores && (lane = choose_lane(pool));) {
+        pool->running++;
+        pthread_cond_signal(&choose_worker(pool, lane)->wake);
+    }
+}
+
+static void show_life(double until) {
+    if (self->pulse)
+        *self->pulse = until;
+}
+
+static void begin_turn(void) {
+    self->turn_began = clock_now();
+    show_life(self->turn_began);
+}
+
+static void end_turn(struct pool *pool, double now) {
+    self->used += now - self->turn_began;
+    pool->lanes[self->lane].paid += (now - self->turn_began) * LANE_TERMS[self->lane].price;
+    pool->running--;
 }
 
 static void *work(void *context) {
@@ -115,13 +176,16 @@ static void *work(void *context) {
         self->task = NULL;
         pthread_mutex_unlock(&pool->lock);
 
-        self->slice_end = clock_now() + SLICE;
+        begin_turn();
+        self->used = 0;
         task.run(task.context);
+        double now = clock_now();
 
         pthread_mutex_lock(&pool->lock);
+        end_turn(pool, now);
+        pool->lanes[self->lane].under_way--;
         self->next = pool->idle;
         pool->idle = self;
-        pool->running--;
         dispatch(pool);
         if (--pool->unfinished == 0)
             pthread_cond_signal(&pool->drained);
@@ -131,7 +195,8 @@ static void *work(void *context) {
 }
 
 struct pool *pool_open(int cores, struct error *error) {
-    struct pool *pool = calloc(1, sizeof *pool + (cores + SPARE_THREADS) * sizeof *pool->workers);
+    size_t most_threads = (size_t)LANES * (cores + MOST_SPARE_THREADS);
+    struct pool *pool = calloc(1, sizeof *pool + most_threads * sizeof *pool->workers);
     if (!pool) {
         error_no_memory(error);
         return NULL;
@@ -139,7 +204,8 @@ struct pool *pool_open(int cores, struct error *error) {
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->drained, NULL);
     pool->cores = cores;
-    pool->waiting_end = &pool->waiting;
+    for (int i = 0; i < LANES; i++)
+        pool->lanes[i].waiting_end = &pool->lanes[i].waiting;
     while (pool->threads < cores) {
         int failure = spawn(pool);
         if (failure) {
@@ -171,9 +237,8 @@ int pool_cores(const struct pool *pool) {
 }
 
 static void enqueue(struct pool *pool, struct task *task) {
-    task->next = NULL;
-    *pool->waiting_end = task;
-    pool->waiting_end = &task->next;
+    struct traffic *lane = &pool->lanes[task->lane];
+    link_task(lane, lane->waiting_end, task);
     pool->unfinished++;
     dispatch(pool);
 }
@@ -184,61 +249,103 @@ void pool_submit(struct pool *pool, struct task *task) {
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void change_running(int change) {
-    if (!self)
+void pool_expire(struct pool *pool) {
+    double now = clock_now();
+    struct traffic *first = &pool->lanes[LANE_SHORT];
+    pthread_mutex_lock(&pool->lock);
+    for (struct traffic *lane = first; lane < first + LANES; lane++)
+        for (struct task **link = &lane->waiting, *task; (task = *link);) {
+            if (task->expired || !task->cancel || (now < task->expiry && !*task->cancel)) {
+                link = &task->next;
+                continue;
+            }
+            task->expired = true;
+            link_task(first, &first->waiting, unlink_task(lane, link));
+        }
+    dispatch(pool);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_release_core(void) {
+    if (!self || self->releases++ > 0)
         return;
     pthread_mutex_lock(&self->pool->lock);
-    self->pool->running += change;
+    end_turn(self->pool, clock_now());
     dispatch(self->pool);
     pthread_mutex_unlock(&self->pool->lock);
 }
 
-void pool_release_core(void) {
-    change_running(-1);
-}
-
 // It does not wait: if that makes one too many, the next task to finish or yield evens it out.
 void pool_reclaim_core(void) {
-    change_running(+1);
+    if (!self)
+        return;
+    begin_turn();
+    if (--self->releases > 0)
+        return;
+    pthread_mutex_lock(&self->pool->lock);
+    self->pool->running++;
+    pthread_mutex_unlock(&self->pool->lock);
 }
 
-static struct worker **parked_link(struct pool *pool, const struct worker *worker) {
-    struct worker **link = &pool->parked;
+void pool_show_pulse(_Atomic double *pulse) {
+    self->pulse = pulse;
+}
+
+void pool_write_off(struct pool *pool, int tasks) {
+    pthread_mutex_lock(&pool->lock);
+    pool->running -= tasks;
+    dispatch(pool);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static void move_on_if_overstaying(struct pool *pool) {
+    struct traffic *lane = &pool->lanes[self->lane];
+    if (self->used > OVERSTAY * LANE_TERMS[self->lane].seconds &&
+        lane[1].under_way < pool->cores + MOST_SPARE_THREADS) {
+        lane[0].under_way--;
+        lane[1].under_way++;
+        self->lane++;
+    }
+}
+
+static struct worker **parked_link(struct traffic *lane, const struct worker *worker) {
+    struct worker **link = &lane->parked;
     while (*link != worker)
         link = &(*link)->next;
     return link;
 }
 
-static void park(struct pool *pool, double deadline) {
+// With no other work, dispatch() gives the core straight back.
+static void park(struct pool *pool, double now, double deadline) {
+    struct traffic *lane = &pool->lanes[self->lane];
+    if (!lane->parked)
+        lane->last_unparked = now;
     self->parked = true;
     self->next = NULL;
-    *parked_link(pool, NULL) = self;
-    deadline = fmin(deadline, INT32_MAX);
-    const struct timespec until = {(time_t)deadline, (long)(1e9 * (deadline - floor(deadline)))};
+    *parked_link(lane, NULL) = self;
+    dispatch(pool);
+    const struct timespec until = clock_timespec(deadline);
     while (self->parked && pthread_cond_timedwait(&self->wake, &pool->lock, &until) == 0)
         continue;
     if (self->parked) { // out of time: it goes on without a core of its own, only to finish
-        *parked_link(pool, self) = self->next;
+        *parked_link(lane, self) = self->next;
         self->parked = false;
         pool->running++;
     }
 }
 
 double pool_yield(double now, double deadline) {
-    if (!self || now < self->slice_end)
+    if (!self || now < self->turn_began + SLICE || self->releases > 0)
         return now;
     struct pool *pool = self->pool;
+    show_life(INFINITY);
     pthread_mutex_lock(&pool->lock);
-    pool->running--;
-    dispatch(pool);
-    if (pool->running < pool->cores)
-        pool->running++;
-    else
-        park(pool, deadline);
+    end_turn(pool, now);
+    move_on_if_overstaying(pool);
+    park(pool, now, deadline);
     pthread_mutex_unlock(&pool->lock);
-    now = clock_now();
-    self->slice_end = now + SLICE;
-    return now;
+    begin_turn();
+    return self->turn_began;
 }
 
 struct loop {
@@ -268,24 +375,27 @@ static void help(void *context) {
 }
 
 // Withdraws the helpers that never began, and waits for the others.
-static void join_helpers(struct pool *pool, struct loop *loop) {
+static void join_helpers(struct pool *pool, struct traffic *lane, struct loop *loop) {
     pthread_mutex_lock(&pool->lock);
-    for (struct task **link = &pool->waiting; *link && loop->helpers > 0;) {
+    for (struct task **link = &lane->waiting; *link && loop->helpers > 0;) {
         if ((*link)->context == loop) {
-            unlink_task(pool, link);
+            unlink_task(lane, link);
             pool->unfinished--;
             loop->helpers--;
         } else {
             link = &(*link)->next;
         }
     }
-    int lent = self && self->pool == pool && loop->helpers > 0;
-    pool->running -= lent;
-    dispatch(pool);
+    bool must_wait = loop->helpers > 0;
+    pthread_mutex_unlock(&pool->lock);
+    if (!must_wait)
+        return;
+    pool_release_core();
+    pthread_mutex_lock(&pool->lock);
     while (loop->helpers > 0)
         pthread_cond_wait(&loop->finished, &pool->lock);
-    pool->running += lent;
     pthread_mutex_unlock(&pool->lock);
+    pool_reclaim_core();
 }
 
 void pool_for(struct pool *pool, int count, void (*body)(void *context, int index, int slot),
@@ -297,13 +407,14 @@ void pool_for(struct pool *pool, int count, void (*body)(void *context, int inde
         return;
     }
     struct task tasks[helpers];
+    const enum lane lane = self ? self->lane : LANE_SHORT;
     pthread_mutex_lock(&pool->lock);
     for (int i = 0; i < helpers; i++) {
-        tasks[i] = (struct task){.run = help, .context = &loop};
+        tasks[i] = (struct task){.run = help, .context = &loop, .lane = lane};
         enqueue(pool, &tasks[i]);
     }
     pthread_mutex_unlock(&pool->lock);
     take_part(&loop);
-    join_helpers(pool, &loop);
+    join_helpers(pool, &pool->lanes[lane], &loop);
     pthread_cond_destroy(&loop.finished);
 }
