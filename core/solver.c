@@ -55,18 +55,47 @@ static bool warm_up(struct net *net, struct arena *arena, struct error *error) {
     return rollouts_check(rollouts, error);
 }
 
+static struct net *open_net(const struct weights *weights, struct device *device, char *model,
+                            struct arena *arena, struct error *error) {
+    snprintf(model, MODEL_NAME_SIZE, "%016" PRIx64, weights_fingerprint(weights));
+    struct net *net = net_open(weights, device, error);
+    if (!net || device->streams > 0 || warm_up(net, arena, error))
+        return net;
+    net_close(net);
+    return NULL;
+}
+
+static bool agrees_with_cpu(const struct weights *weights, struct device *device,
+                            struct error *error) {
+    struct device *cpu = cpu_open(cpu_best_level(), error);
+    bool agrees = cpu && probe_compare(weights, device, cpu, error);
+    if (cpu)
+        cpu->ops->close(cpu);
+    return agrees;
+}
+
+struct net *solver_load_net(const struct solver *solver, const char *path,
+                            char model[MODEL_NAME_SIZE], struct error *error) {
+    struct arena arena = {0};
+    struct device *device = solver->device;
+    const struct weights *weights = weights_load(path, &arena, error);
+    struct net *net = NULL;
+    if (weights && (device->streams == 0 || agrees_with_cpu(weights, device, error)))
+        net = open_net(weights, device, model, &arena, error);
+    arena_free(&arena);
+    return net;
+}
+
 bool solver_open(struct solver *solver, const struct solver_options *options, struct error *error) {
     *solver = (struct solver){0};
     struct arena arena = {0};
     const struct weights *weights = weights_load(options->weights, &arena, error);
     if (weights)
         solver->device = solver_device(options, weights, &solver->module_error, error);
-    if (solver->device) {
-        snprintf(solver->model, sizeof solver->model, "%016" PRIx64, weights_fingerprint(weights));
-        solver->net = net_open(weights, solver->device, error);
-        if (solver->net && (solver->device->streams > 0 || warm_up(solver->net, &arena, error)))
-            solver->pool = pool_open(options->cores, error);
-    }
+    if (solver->device)
+        solver->net = open_net(weights, solver->device, solver->model, &arena, error);
+    if (solver->net)
+        solver->pool = pool_open(options->cores, error);
     arena_free(&arena);
     if (!solver->pool)
         solver_close(solver);

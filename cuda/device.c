@@ -35,10 +35,20 @@ static void release(struct device *device, void *memory) {
     cudaFree(memory);
 }
 
+static bool measure_memory(struct device *device, size_t *used, size_t *total) {
+    (void)device;
+    size_t unused = 0;
+    if (cudaMemGetInfo(&unused, total) != cudaSuccess)
+        return false;
+    *used = *total - unused;
+    return true;
+}
+
 static const struct ops ops = {
     .close = close_device,
     .allocate = allocate,
     .release = release,
+    .measure_memory = measure_memory,
     .open_stream = gpu_open_stream,
     .close_stream = gpu_close_stream,
     .upload = gpu_upload,

@@ -14,7 +14,8 @@ struct arena_block {
 void *arena_alloc(struct arena *arena, size_t count, size_t size) {
     struct arena_block *block = NULL;
     size_t bytes = 0;
-    if (!__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX - sizeof *block)
+    if (!__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX - sizeof *block &&
+        (!arena->may_grow || arena->may_grow(arena->context, arena->size + bytes)))
         block = calloc(1, sizeof *block + bytes);
     if (!block) {
         arena->failed = true;
@@ -22,6 +23,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size) {
     }
     block->next = arena->blocks;
     arena->blocks = block;
+    arena->size += bytes;
     return block->data;
 }
 
@@ -45,4 +47,5 @@ void arena_free(struct arena *arena) {
         free(block);
     }
     arena->failed = false;
+    arena->size = 0;
 }

@@ -8,6 +8,11 @@
 struct arena {
     struct arena_block *blocks;
     bool failed; // stays set, so that one check can follow several allocations
+    size_t size; // of all that it has given out
+
+    // Optional. An allocation fails unless this allows the size that the arena would then have.
+    bool (*may_grow)(void *context, size_t size);
+    void *context;
 };
 
 // Zeroed memory, aligned as malloc's is, or NULL.

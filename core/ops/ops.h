@@ -179,6 +179,9 @@ struct ops {
     void *(*allocate)(struct device *device, size_t bytes, struct error *error);
     void (*release)(struct device *device, void *memory);
 
+    // Only on a device with memory of its own. It counts what every process uses, and may block.
+    bool (*measure_memory)(struct device *device, size_t *used, size_t *total);
+
     struct stream *(*open_stream)(struct device *device, struct error *error);
     void (*close_stream)(struct stream *stream);
 

@@ -73,6 +73,15 @@ cudaError_t cudaFree(void *memory) {
     return release(MEMORY_DEVICE, memory);
 }
 
+cudaError_t cudaMemGetInfo(size_t *unused, size_t *total) {
+    *unused = *total = (size_t)8 * LARGEST_ALLOCATION;
+    pthread_mutex_lock(&lock);
+    for (const struct allocation *a = allocations; a; a = a->next)
+        *unused -= a->kind == MEMORY_DEVICE ? a->bytes : 0;
+    pthread_mutex_unlock(&lock);
+    return stand_in_status();
+}
+
 cudaError_t cudaHostAlloc(void **memory, size_t bytes, unsigned flags) {
     return flags & ~cudaHostAllocMapped ? cudaErrorInvalidValue
                                         : allocate(MEMORY_PINNED, memory, bytes);
