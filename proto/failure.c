@@ -10,17 +10,25 @@ static const struct {
     [FAILURE_NONE] = {200, "OK", "ok"},
     [FAILURE_INVALID] = {400, "Bad Request", "invalid_request"},
     [FAILURE_UNAUTHORIZED] = {401, "Unauthorized", "unauthorized"},
+    [FAILURE_CROSS_ORIGIN] = {403, "Forbidden", "cross_origin"},
     [FAILURE_NOT_FOUND] = {404, "Not Found", "not_found"},
     [FAILURE_METHOD] = {405, "Method Not Allowed", "method_not_allowed"},
+    [FAILURE_NOT_ACCEPTABLE] = {406, "Not Acceptable", "not_acceptable"},
     [FAILURE_LIMIT] = {413, "Content Too Large", "limit_exceeded"},
+    [FAILURE_MEDIA_TYPE] = {415, "Unsupported Media Type", "unsupported_media_type"},
     [FAILURE_INFEASIBLE] = {422, "Unprocessable Content", "infeasible"},
     [FAILURE_INTERNAL] = {500, "Internal Server Error", "internal_error"},
     [FAILURE_DEVICE] = {503, "Service Unavailable", "device_failed"},
     [FAILURE_MEMORY] = {503, "Service Unavailable", "out_of_memory"},
     [FAILURE_TIME] = {503, "Service Unavailable", "time_limit"},
     [FAILURE_QUEUE_FULL] = {503, "Service Unavailable", "queue_full"},
+    [FAILURE_MEMORY_FULL] = {503, "Service Unavailable", "memory_full"},
+    [FAILURE_CONNECTIONS_FULL] = {503, "Service Unavailable", "connections_full"},
     [FAILURE_STOPPING] = {503, "Service Unavailable", "stopping"},
 };
+
+const char FAILURE_MEMORY_TEXT[] = "{\"status\":503,\"title\":\"Service Unavailable\","
+                                   "\"code\":\"out_of_memory\",\"detail\":\"out of memory\"}";
 
 enum failure failure_of(enum error_kind kind) {
     switch (kind) {

@@ -14,20 +14,101 @@ paths:
     post:
       operationId: solve
       summary: One problem in, one tour out
+      description: >-
+        The body is JSON, unless its Content-Type is that of a file. Accept may ask for a file in
+        reply. A parameter sets the Problem's field of the same name, and wins over the body's.
+      parameters:
+        - {$ref: '#/components/parameters/RequestId'}
+        - {$ref: '#/components/parameters/method'}
+        - {$ref: '#/components/parameters/effort'}
+        - {$ref: '#/components/parameters/time_limit_ms'}
+        - {$ref: '#/components/parameters/seed'}
+        - {$ref: '#/components/parameters/bound'}
+        - {$ref: '#/components/parameters/metric'}
+        - {$ref: '#/components/parameters/start'}
+        - {$ref: '#/components/parameters/end'}
+        - {$ref: '#/components/parameters/start_id'}
+        - {$ref: '#/components/parameters/end_id'}
+        - {$ref: '#/components/parameters/closed'}
+        - {$ref: '#/components/parameters/augmentations'}
+        - {$ref: '#/components/parameters/starts'}
+        - {$ref: '#/components/parameters/decode'}
+        - {$ref: '#/components/parameters/width'}
+        - {$ref: '#/components/parameters/polish'}
+        - name: lat
+          in: query
+          description: The column of latitudes, by its name or its number from 1.
+          schema: {type: string}
+        - name: lon
+          in: query
+          description: The column of longitudes.
+          schema: {type: string}
+        - name: x
+          in: query
+          description: The column of x, on a plane.
+          schema: {type: string}
+        - name: y
+          in: query
+          description: The column of y.
+          schema: {type: string}
+        - name: id
+          in: query
+          description: The column or property of ids.
+          schema: {type: string}
+        - name: delimiter
+          in: query
+          description: Of a CSV file.
+          schema: {type: string, enum: [comma, semicolon, tab, pipe, space]}
+        - name: decimal
+          in: query
+          description: The decimal mark in a table.
+          schema: {type: string, enum: [point, comma]}
+        - name: encoding
+          in: query
+          description: Of a file that is not UTF-8, such as windows-1252.
+          schema: {type: string}
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/Problem'}
             example: {"coordinates": [[0, 0], [3, 4], [3, 0], [0, 4]]}
+          text/csv:
+            schema: {type: string, format: binary}
+          application/geo+json:
+            schema: {$ref: '#/components/schemas/GeoJson'}
+          text/x-tsplib:
+            schema: {type: string, format: binary}
       responses:
         '200':
-          description: A tour
+          description: A tour. Only a file comes with the Tour headers.
+          headers:
+            X-Request-Id: {$ref: '#/components/headers/RequestId'}
+            Tour-Length:
+              schema: {type: number, minimum: 0}
+            Tour-Lower-Bound:
+              description: With bound.
+              schema: {type: number, minimum: 0}
+            Tour-Metric:
+              schema: {type: string}
+            Tour-Method:
+              schema: {type: string, enum: [hybrid, neural, search]}
+            Tour-Stopped:
+              schema: {type: string, enum: [done, time_limit]}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Answer'}
+            text/csv:
+              schema: {type: string}
+            application/geo+json:
+              schema: {$ref: '#/components/schemas/GeoJson'}
+            text/x-tsplib:
+              schema: {type: string}
+            image/svg+xml:
+              schema: {type: string}
         '400': {$ref: '#/components/responses/Invalid'}
         '401': {$ref: '#/components/responses/Unauthorized'}
+        '403': {$ref: '#/components/responses/CrossOrigin'}
         '413': {$ref: '#/components/responses/PastLimit'}
         '422': {$ref: '#/components/responses/Infeasible'}
         '500': {$ref: '#/components/responses/Internal'}
@@ -38,7 +119,26 @@ paths:
       summary: Many problems in, their results out in the same order
       description: >-
         A bad problem gets an error in its place, and the others are solved. Problems are taken up as
-        there is room, and each one's time limit runs from then.
+        there is room, and each one's time limit runs from then. A parameter sets the field of the
+        same name in every problem.
+      parameters:
+        - {$ref: '#/components/parameters/RequestId'}
+        - {$ref: '#/components/parameters/method'}
+        - {$ref: '#/components/parameters/effort'}
+        - {$ref: '#/components/parameters/time_limit_ms'}
+        - {$ref: '#/components/parameters/seed'}
+        - {$ref: '#/components/parameters/bound'}
+        - {$ref: '#/components/parameters/metric'}
+        - {$ref: '#/components/parameters/start'}
+        - {$ref: '#/components/parameters/end'}
+        - {$ref: '#/components/parameters/start_id'}
+        - {$ref: '#/components/parameters/end_id'}
+        - {$ref: '#/components/parameters/closed'}
+        - {$ref: '#/components/parameters/augmentations'}
+        - {$ref: '#/components/parameters/starts'}
+        - {$ref: '#/components/parameters/decode'}
+        - {$ref: '#/components/parameters/width'}
+        - {$ref: '#/components/parameters/polish'}
       requestBody:
         required: true
         content:
@@ -47,12 +147,17 @@ paths:
       responses:
         '200':
           description: A result for each problem
+          headers:
+            X-Request-Id: {$ref: '#/components/headers/RequestId'}
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Results'}
         '400': {$ref: '#/components/responses/Invalid'}
         '401': {$ref: '#/components/responses/Unauthorized'}
+        '403': {$ref: '#/components/responses/CrossOrigin'}
+        '406': {$ref: '#/components/responses/OnlyJson'}
         '413': {$ref: '#/components/responses/PastLimit'}
+        '415': {$ref: '#/components/responses/OnlyJson'}
         '503': {$ref: '#/components/responses/Unavailable'}
   /health:
     get:
@@ -94,6 +199,7 @@ paths:
             text/plain:
               schema: {type: string}
         '401': {$ref: '#/components/responses/Unauthorized'}
+        '503': {$ref: '#/components/responses/Unavailable'}
   /openapi.yaml:
     get:
       operationId: openapi
@@ -104,6 +210,17 @@ paths:
           content:
             application/yaml: {}
         '401': {$ref: '#/components/responses/Unauthorized'}
+  /:
+    get:
+      operationId: page
+      summary: A page for trying the daemon in a browser
+      security: []
+      responses:
+        '200':
+          description: The page
+          content:
+            text/html:
+              schema: {type: string}
 
 components:
   securitySchemes:
@@ -111,6 +228,85 @@ components:
       type: http
       scheme: bearer
       description: Needed only if the server was started with --api-key-file.
+
+  parameters:
+    RequestId:
+      name: X-Request-Id
+      in: header
+      description: >-
+        For the log and the reply. One that is not up to 128 letters, digits and -_.:/+=@; is
+        replaced.
+      schema: {type: string}
+    method:
+      name: method
+      in: query
+      schema: {type: string, enum: [hybrid, neural, search]}
+    effort:
+      name: effort
+      in: query
+      schema: {type: string, enum: [fast, standard, best]}
+    time_limit_ms:
+      name: time_limit_ms
+      in: query
+      schema: {type: number, exclusiveMinimum: 0}
+    seed:
+      name: seed
+      in: query
+      schema: {type: integer, format: int64, minimum: 0}
+    bound:
+      name: bound
+      in: query
+      schema: {type: boolean}
+    metric:
+      name: metric
+      in: query
+      schema: {type: string, enum: [euclidean, manhattan, chebyshev, great_circle]}
+    start:
+      name: start
+      in: query
+      schema: {type: integer, minimum: 0}
+    end:
+      name: end
+      in: query
+      schema: {type: integer, minimum: 0}
+    start_id:
+      name: start_id
+      in: query
+      schema: {type: string}
+    end_id:
+      name: end_id
+      in: query
+      schema: {type: string}
+    closed:
+      name: closed
+      in: query
+      schema: {type: boolean}
+    augmentations:
+      name: neural.augmentations
+      in: query
+      schema: {type: integer, minimum: 1, maximum: 8}
+    starts:
+      name: neural.starts
+      in: query
+      schema: {type: integer, minimum: 1, maximum: 2147483647}
+    decode:
+      name: neural.decode
+      in: query
+      schema: {type: string, enum: [greedy, sample, beam]}
+    width:
+      name: neural.width
+      in: query
+      schema: {type: integer, minimum: 1, maximum: 1024}
+    polish:
+      name: neural.polish
+      in: query
+      schema: {type: string, enum: [none, two_opt]}
+
+  headers:
+    RequestId:
+      description: The request's id in the log. Every reply has it.
+      required: true
+      schema: {type: string}
 
   responses:
     Ready:
@@ -127,7 +323,18 @@ components:
       description: The API key is missing or wrong
       headers:
         WWW-Authenticate:
+          required: true
           schema: {type: string}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Error'}
+    CrossOrigin:
+      description: A browser sent it for a page that may not use the daemon
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Error'}
+    OnlyJson:
+      description: A batch and its reply are JSON, and not files
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Error'}
@@ -148,11 +355,12 @@ components:
           schema: {$ref: '#/components/schemas/Error'}
     Unavailable:
       description: >-
-        The queue is full, the time limit passed before there was any tour, the server is stopping,
-        memory ran out, or the device has failed
+        The queue, the memory or the connections are full, the time limit passed before there was any
+        tour, the server is stopping, an allocation failed, or the device has failed
       headers:
         Retry-After:
           description: In seconds
+          required: true
           schema: {type: integer}
       content:
         application/problem+json:
@@ -163,10 +371,12 @@ components:
       description: It has exactly one of coordinates, locations and matrix.
       type: object
       additionalProperties: false
-      oneOf:
-        - {required: [coordinates]}
-        - {required: [locations]}
-        - {required: [matrix]}
+      if:
+        oneOf:
+          - {required: [coordinates]}
+          - {required: [locations]}
+          - {required: [matrix]}
+      else: false
       properties:
         coordinates:
           description: Points [x, y] on a plane, or [lon, lat] with the metric great_circle.
@@ -236,6 +446,7 @@ components:
           exclusiveMinimum: 0
         seed:
           type: integer
+          format: int64
           minimum: 0
           maximum: 18446744073709551615
           default: 0
@@ -265,6 +476,23 @@ components:
       properties:
         augmentations: {type: integer, minimum: 1, maximum: 8}
         starts: {type: integer, minimum: 1, maximum: 2147483647}
+        decode:
+          description: How the next stop is chosen. The default is greedy.
+          type: string
+          enum: [greedy, sample, beam]
+        width:
+          description: With sample or beam, the tours from each start. The default is 16.
+          type: integer
+          minimum: 1
+          maximum: 1024
+        polish:
+          description: What improves each of the network's tours. The default is none.
+          type: string
+          enum: [none, two_opt]
+    GeoJson:
+      description: Points in, as in RFC 7946; the points in order and the route's line out.
+      type: object
+      additionalProperties: true
     Answer:
       type: object
       required: [tour, length, metric, method, backend, stopped, batch_size, timing_ms]
@@ -294,8 +522,10 @@ components:
           type: [number, 'null']
           minimum: 0
         metric:
+          description: >-
+            That of the request; great_circle for locations, matrix for a matrix, and for a TSPLIB
+            file its own type of distance, such as EUC_2D.
           type: string
-          enum: [euclidean, manhattan, chebyshev, great_circle, matrix]
         method:
           description: The one that was used. Where the network does not apply, hybrid is search.
           type: string
@@ -319,6 +549,10 @@ components:
       properties:
         augmentations: {type: integer, minimum: 1, maximum: 8}
         starts: {type: integer, minimum: 1}
+        width:
+          description: With sample or beam.
+          type: integer
+          minimum: 1
     Timing:
       type: object
       required: [queue, rollout, search, total]
@@ -362,15 +596,20 @@ components:
           enum:
             - invalid_request
             - unauthorized
+            - cross_origin
             - not_found
             - method_not_allowed
+            - not_acceptable
             - limit_exceeded
+            - unsupported_media_type
             - infeasible
             - internal_error
             - device_failed
             - out_of_memory
             - time_limit
             - queue_full
+            - memory_full
+            - connections_full
             - stopping
         detail:
           description: Names the stop or field, and what is wrong with it.
@@ -398,10 +637,19 @@ components:
         limits: {$ref: '#/components/schemas/Limits'}
     Limits:
       type: object
-      required: [max_queue, max_body, max_stops, max_problems, max_time_limit_ms]
+      required:
+        - max_queue
+        - max_body
+        - max_stops
+        - max_problems
+        - max_time_limit_ms
+        - max_connections
+        - max_memory_mib
       properties:
         max_queue: {type: integer}
         max_body: {type: integer}
         max_stops: {type: integer}
         max_problems: {type: integer}
         max_time_limit_ms: {type: integer}
+        max_connections: {type: integer}
+        max_memory_mib: {type: integer}

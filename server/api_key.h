@@ -1,11 +1,14 @@
 #pragma once
 
-#include "core/base/arena.h"
 #include "core/base/error.h"
 
-// The one word in the file.
-const char *api_key_read(const char *path, struct arena *arena, struct error *error);
+struct api_key {
+    char word[4096]; // empty if there is none
+};
 
-// Whether an Authorization header, which may be NULL, has the key. The time that this takes does
-// not tell how much of a guess is right.
-bool api_key_accepts(const char *key, const char *authorization);
+// Reads the one word in a file. With a NULL path there is no key.
+bool api_key_read(struct api_key *key, const char *path, struct error *error);
+
+// Whether an Authorization header, which may be NULL, has the key, which is not empty. The time
+// that this takes does not tell how much of a guess is right.
+bool api_key_accepts(const struct api_key *key, const char *authorization);

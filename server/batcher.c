@@ -11,30 +11,46 @@
 // However little work they are. It lets a batch live on the stack.
 enum { MAX_BATCH_VIEWS = 4096 };
 
-struct batcher {
-    const struct solver *solver;
-    struct metrics *metrics;
+// Seconds between looks at the device's memory.
+static const double MEASURING_PERIOD = 1;
+
+struct line {
+    struct batcher *batcher;
     struct task task;
+    bool submitted; // `task` has yet to take its views
+    int batches;    // submitted or running
+    TAILQ_HEAD(, batch_entry) waiting;
+    int views;
+    double load;
+};
+
+struct batcher {
+    struct solver *solver;
+    struct metrics *metrics;
+    atomic_bool failed; // `failure` is written
 
     pthread_mutex_t lock;
-    pthread_cond_t changed; // for a batch that waits to be filled
-    double wait;
-    TAILQ_HEAD(, batch_entry) waiting;
-    int waiting_views, waiting_long_views;
-    double waiting_load;
-    bool submitted;            // `task` has yet to take its views
-    int running, running_long; // batches
+    pthread_cond_t changed; // for batches that wait to be filled
+    struct batcher_options options;
+    struct line lines[LANES];
+    int next_line;
+    int batches;
+    LIST_HEAD(, batch) running;
+    double next_measuring;
+    struct error failure;
 };
 
 struct taken_view {
-    struct batch_entry *entry;
+    struct batch_entry *entry; // NULL once the view has ended
     int view;
 };
 
 struct batch {
     struct batcher *batcher;
+    struct net *net;
+    _Atomic double pulse;
+    LIST_ENTRY(batch) link;
     int views, problems;
-    bool is_long;
     struct taken_view taken[MAX_BATCH_VIEWS];
     struct view_task tasks[MAX_BATCH_VIEWS]; // the same views, as the network takes them
 };
@@ -50,59 +66,70 @@ static double full_load(const struct batcher *batcher) {
     return device->batch_rows ? device->batch_rows : device->batch_work;
 }
 
-static bool is_long(const struct batcher *batcher, const struct batch_entry *entry) {
-    return batcher->solver->device->batch_rows && net_runs_long(entry->rollouts);
+// On a GPU, a long problem has its batch to itself, and long problems leave a stream to the others.
+static bool goes_alone(const struct line *line) {
+    const struct batcher *batcher = line->batcher;
+    return batcher->solver->device->batch_rows && line == &batcher->lines[LANE_LONG];
 }
 
-// Long problems leave one stream to the others.
-static bool long_may_run(const struct batcher *batcher) {
-    return batcher->running_long < MAX(batcher->solver->device->streams - 1, 1);
+static struct line *line_of(struct batcher *batcher, const struct batch_entry *entry) {
+    bool is_long = batcher->solver->device->batch_rows && net_runs_long(entry->rollouts);
+    return &batcher->lines[is_long ? LANE_LONG : entry->lane];
 }
 
+static bool is_due(const struct line *line) {
+    int streams = line->batcher->solver->device->streams;
+    return line->views > 0 && !line->submitted &&
+           (streams == 0 || line->batcher->batches < streams) &&
+           (!goes_alone(line) || line->batches < MAX(streams - 1, 1));
+}
+
+// A GPU's batches need a core only briefly.
 static void submit_if_due(struct batcher *batcher) {
-    int streams = batcher->solver->device->streams;
-    int held_views = long_may_run(batcher) ? 0 : batcher->waiting_long_views;
-    if (batcher->waiting_views == held_views || batcher->submitted ||
-        (streams > 0 && batcher->running >= streams))
-        return;
-    batcher->submitted = true;
-    pool_submit(batcher->solver->pool, &batcher->task);
+    for (int i = 0, first = batcher->next_line; i < LANES; i++) {
+        const enum lane lane = (first + i) % LANES;
+        struct line *line = &batcher->lines[lane];
+        if (!is_due(line))
+            continue;
+        line->submitted = true;
+        line->batches++;
+        batcher->batches++;
+        batcher->next_line = (int)lane + 1;
+        line->task.lane = batcher->solver->device->streams ? LANE_SHORT : lane;
+        pool_submit(batcher->solver->pool, &line->task);
+    }
 }
 
-static void count_waiting(struct batcher *batcher, const struct batch_entry *entry, int views) {
-    batcher->waiting_views += views;
-    batcher->waiting_long_views += is_long(batcher, entry) ? views : 0;
-    batcher->waiting_load += views * view_load(batcher, entry->rollouts);
+static void count_waiting(struct line *line, const struct batch_entry *entry, int views) {
+    line->views += views;
+    line->load += views * view_load(line->batcher, entry->rollouts);
 }
 
-static bool is_full(const struct batcher *batcher) {
-    return batcher->waiting_views >= MAX_BATCH_VIEWS || batcher->waiting_load >= full_load(batcher);
+static bool is_full(const struct line *line) {
+    return line->views >= MAX_BATCH_VIEWS || line->load >= full_load(line->batcher);
 }
 
-static void wait_to_fill(struct batcher *batcher) {
-    while (batcher->waiting_views > 0 && !is_full(batcher)) {
-        const struct batch_entry *first = TAILQ_FIRST(&batcher->waiting);
-        double until = first->joined + batcher->wait;
+static void wait_to_fill(struct line *line) {
+    struct batcher *batcher = line->batcher;
+    while (line->views > 0 && !is_full(line)) {
+        const struct batch_entry *first = TAILQ_FIRST(&line->waiting);
+        double until = first->joined + batcher->options.wait;
         if (first->next_view > 0 || clock_now() >= until)
             return;
-        const struct timespec time = {(time_t)until, (long)(1e9 * (until - floor(until)))};
+        const struct timespec time = clock_timespec(until);
         pool_release_core();
         pthread_cond_timedwait(&batcher->changed, &batcher->lock, &time);
         pool_reclaim_core();
     }
 }
 
-// A problem with views left over goes to the back, so that a large one holds nobody up. A long one
-// has its batch to itself. The CPU shares its time among batches, so it takes its first problem
-// whole: in many batches, all the views would advance together, and none soon have a tour.
-static void take_views(struct batcher *batcher, struct batch *batch) {
+// A problem with views left over goes to the back, so that a large one holds nobody up. The CPU
+// shares its time among batches, so it takes its first problem whole: in many batches, all the
+// views would advance together, and none soon have a tour.
+static void take_views(struct line *line, struct batch *batch) {
+    const struct batcher *batcher = line->batcher;
     double room = full_load(batcher);
-    for (struct batch_entry *entry = TAILQ_FIRST(&batcher->waiting), *next;
-         entry && !batch->is_long; entry = next) {
-        next = TAILQ_NEXT(entry, link);
-        if (is_long(batcher, entry) && (batch->views > 0 || !long_may_run(batcher)))
-            continue;
-        batch->is_long = is_long(batcher, entry);
+    for (struct batch_entry *entry; (entry = TAILQ_FIRST(&line->waiting));) {
         double load = view_load(batcher, entry->rollouts);
         int left = entry->rollouts->views - entry->next_view;
         int fit = (int)fmin(room / load, MIN(left, MAX_BATCH_VIEWS - batch->views));
@@ -114,12 +141,12 @@ static void take_views(struct batcher *batcher, struct batch *batch) {
             batch->taken[batch->views++] = (struct taken_view){entry, entry->next_view++};
         batch->problems++;
         room -= views * load;
-        count_waiting(batcher, entry, -views);
-        TAILQ_REMOVE(&batcher->waiting, entry, link);
-        if (views < left) {
-            TAILQ_INSERT_TAIL(&batcher->waiting, entry, link);
+        count_waiting(line, entry, -views);
+        TAILQ_REMOVE(&line->waiting, entry, link);
+        if (views < left)
+            TAILQ_INSERT_TAIL(&line->waiting, entry, link);
+        if (views < left || goes_alone(line))
             return;
-        }
     }
 }
 
@@ -142,51 +169,118 @@ static void arrange(struct batch *batch) {
     }
 }
 
-static void end_views(struct batch_entry *entry, int views) {
+static void end_views(struct batcher *batcher, struct batch_entry *entry, int views) {
+    entry->lost = batcher->failed;
     entry->unfinished -= views;
     if (entry->unfinished == 0)
         entry->done(entry->context);
 }
 
+static void end_taken_view(struct batcher *batcher, struct taken_view *taken) {
+    if (taken->entry)
+        end_views(batcher, taken->entry, 1);
+    taken->entry = NULL;
+}
+
+static void end_hopeless_waits(struct batcher *batcher) {
+    for (struct line *line = batcher->lines; line < batcher->lines + LANES; line++)
+        for (struct batch_entry *entry = TAILQ_FIRST(&line->waiting), *next; entry; entry = next) {
+            next = TAILQ_NEXT(entry, link);
+            if (!batcher->failed && !budget_spent(&entry->rollouts->budget))
+                continue;
+            int left = entry->rollouts->views - entry->next_view;
+            TAILQ_REMOVE(&line->waiting, entry, link);
+            count_waiting(line, entry, -left);
+            end_views(batcher, entry, left);
+            pthread_cond_broadcast(&batcher->changed);
+        }
+}
+
+// It does not wait for the running batches, which may never end.
+static void give_up_device(struct batcher *batcher, const struct error *failure) {
+    if (batcher->failed)
+        return;
+    batcher->failure = *failure;
+    batcher->failed = true;
+    pool_write_off(batcher->solver->pool, batcher->batches);
+    for (struct batch *batch = LIST_FIRST(&batcher->running); batch; batch = LIST_NEXT(batch, link))
+        for (int i = 0; i < batch->views; i++)
+            end_taken_view(batcher, &batch->taken[i]);
+    end_hopeless_waits(batcher);
+}
+
 static void on_view_done(void *context, int index) {
     struct batch *batch = context;
+    const struct view_task *task = &batch->tasks[index];
+    const struct error *error = &task->rollouts->results[task->view].error;
     pthread_mutex_lock(&batch->batcher->lock);
-    end_views(batch->taken[index].entry, 1);
+    if (error->kind == ERROR_DEVICE)
+        give_up_device(batch->batcher, error);
+    end_taken_view(batch->batcher, &batch->taken[index]);
     pthread_mutex_unlock(&batch->batcher->lock);
 }
 
-static void run_batch(void *context) {
-    struct batcher *batcher = context;
-    struct batch batch; // too large to zero for nothing
-    batch.batcher = batcher;
-    batch.views = batch.problems = 0;
-    batch.is_long = false;
-
-    pthread_mutex_lock(&batcher->lock);
-    wait_to_fill(batcher);
-    take_views(batcher, &batch);
-    arrange(&batch);
-    batcher->submitted = false;
-    batcher->running++;
-    batcher->running_long += batch.is_long;
-    submit_if_due(batcher);
-    pthread_mutex_unlock(&batcher->lock);
-
-    if (batch.views > 0) {
-        metrics_count_batch(batcher->metrics, batch.problems);
-        net_roll_out(batcher->solver->net, batcher->solver->pool, batch.tasks, batch.views,
-                     on_view_done, &batch);
-    }
-
-    pthread_mutex_lock(&batcher->lock);
-    batcher->running--;
-    batcher->running_long -= batch.is_long;
-    submit_if_due(batcher);
-    pthread_mutex_unlock(&batcher->lock);
+// Returns the net if it is time to close it.
+static struct net *unless_in_use(const struct batcher *batcher, struct net *net) {
+    for (struct batch *batch = LIST_FIRST(&batcher->running); batch; batch = LIST_NEXT(batch, link))
+        if (batch->net == net)
+            return NULL;
+    return net == batcher->solver->net ? NULL : net;
 }
 
-struct batcher *batcher_open(const struct solver *solver, double wait, struct metrics *metrics,
-                             struct error *error) {
+// Returns whether the device's memory is to be measured.
+static bool begin_batch(struct line *line, struct batch *batch) {
+    struct batcher *batcher = line->batcher;
+    batch->batcher = batcher;
+    batch->views = batch->problems = 0;
+    pthread_mutex_lock(&batcher->lock);
+    wait_to_fill(line);
+    take_views(line, batch);
+    arrange(batch);
+    const double now = clock_now();
+    batch->net = batcher->solver->net;
+    batch->pulse = now;
+    LIST_INSERT_HEAD(&batcher->running, batch, link);
+    line->submitted = false;
+    submit_if_due(batcher);
+    const bool measure = now >= batcher->next_measuring;
+    if (measure)
+        batcher->next_measuring = now + MEASURING_PERIOD;
+    pthread_mutex_unlock(&batcher->lock);
+    return measure;
+}
+
+static void end_batch(struct line *line, struct batch *batch) {
+    struct batcher *batcher = line->batcher;
+    pthread_mutex_lock(&batcher->lock);
+    LIST_REMOVE(batch, link);
+    line->batches--;
+    batcher->batches--;
+    submit_if_due(batcher);
+    struct net *replaced = unless_in_use(batcher, batch->net);
+    pthread_mutex_unlock(&batcher->lock);
+    net_close(replaced);
+}
+
+static void run_batch(void *context) {
+    struct line *line = context;
+    const struct batcher *batcher = line->batcher;
+    struct batch batch; // too large to zero for nothing
+    const bool measure = begin_batch(line, &batch);
+    pool_show_pulse(&batch.pulse);
+    if (batch.views > 0) {
+        metrics_count_batch(batcher->metrics, batch.problems);
+        net_roll_out(batch.net, batcher->solver->pool, batch.tasks, batch.views, on_view_done,
+                     &batch);
+    }
+    if (measure)
+        metrics_measure_device(batcher->metrics, batcher->solver->device);
+    pool_show_pulse(NULL);
+    end_batch(line, &batch);
+}
+
+struct batcher *batcher_open(struct solver *solver, struct batcher_options options,
+                             struct metrics *metrics, struct error *error) {
     struct batcher *batcher = malloc(sizeof *batcher);
     if (!batcher) {
         error_no_memory(error);
@@ -194,14 +288,14 @@ struct batcher *batcher_open(const struct solver *solver, double wait, struct me
     }
     *batcher = (struct batcher){.solver = solver,
                                 .metrics = metrics,
-                                .task = {.run = run_batch, .context = batcher},
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .wait = wait};
-    TAILQ_INIT(&batcher->waiting);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&batcher->changed, &monotonic);
+                                .options = options};
+    for (struct line *line = batcher->lines; line < batcher->lines + LANES; line++) {
+        *line = (struct line){.batcher = batcher, .task = {.run = run_batch, .context = line}};
+        TAILQ_INIT(&line->waiting);
+    }
+    clock_condition_init(&batcher->changed);
+    metrics_measure_device(metrics, solver->device);
     return batcher;
 }
 
@@ -212,40 +306,62 @@ void batcher_close(struct batcher *batcher) {
 void batcher_add(struct batcher *batcher, struct batch_entry *entry) {
     entry->joined = clock_now();
     entry->unfinished = entry->rollouts->views;
+    struct line *line = line_of(batcher, entry);
     pthread_mutex_lock(&batcher->lock);
-    TAILQ_INSERT_TAIL(&batcher->waiting, entry, link);
-    count_waiting(batcher, entry, entry->unfinished);
-    if (is_full(batcher))
-        pthread_cond_signal(&batcher->changed);
+    TAILQ_INSERT_TAIL(&line->waiting, entry, link);
+    count_waiting(line, entry, entry->unfinished);
+    if (batcher->failed)
+        end_hopeless_waits(batcher);
+    if (is_full(line))
+        pthread_cond_broadcast(&batcher->changed);
     submit_if_due(batcher);
     pthread_mutex_unlock(&batcher->lock);
 }
 
+static void give_up_if_hung(struct batcher *batcher) {
+    const double timeout = batcher->options.timeout, now = clock_now();
+    for (struct batch *batch = LIST_FIRST(&batcher->running); batch; batch = LIST_NEXT(batch, link))
+        if (now > batch->pulse + timeout) {
+            struct error error;
+            error_set(&error, ERROR_DEVICE, "the device has not responded for %g s", timeout);
+            give_up_device(batcher, &error);
+        }
+}
+
 void batcher_sweep(struct batcher *batcher) {
     pthread_mutex_lock(&batcher->lock);
-    for (struct batch_entry *entry = TAILQ_FIRST(&batcher->waiting), *next; entry; entry = next) {
-        next = TAILQ_NEXT(entry, link);
-        if (!budget_spent(&entry->rollouts->budget))
-            continue;
-        int left = entry->rollouts->views - entry->next_view;
-        TAILQ_REMOVE(&batcher->waiting, entry, link);
-        count_waiting(batcher, entry, -left);
-        end_views(entry, left);
-        pthread_cond_signal(&batcher->changed);
-    }
+    if (batcher->solver->device->streams > 0)
+        give_up_if_hung(batcher);
+    end_hopeless_waits(batcher);
     pthread_mutex_unlock(&batcher->lock);
+}
+
+const struct error *batcher_failure(struct batcher *batcher) {
+    return batcher->failed ? &batcher->failure : NULL;
+}
+
+void batcher_replace_net(struct batcher *batcher, struct net *net) {
+    pthread_mutex_lock(&batcher->lock);
+    struct net *replaced = batcher->solver->net;
+    batcher->solver->net = net;
+    replaced = unless_in_use(batcher, replaced);
+    pthread_mutex_unlock(&batcher->lock);
+    net_close(replaced);
+    metrics_measure_device(batcher->metrics, batcher->solver->device);
 }
 
 void batcher_hurry(struct batcher *batcher) {
     pthread_mutex_lock(&batcher->lock);
-    batcher->wait = 0;
-    pthread_cond_signal(&batcher->changed);
+    batcher->options.wait = 0;
+    pthread_cond_broadcast(&batcher->changed);
     pthread_mutex_unlock(&batcher->lock);
 }
 
 int batcher_waiting_views(struct batcher *batcher) {
+    int views = 0;
     pthread_mutex_lock(&batcher->lock);
-    int views = batcher->waiting_views;
+    for (int i = 0; i < LANES; i++)
+        views += batcher->lines[i].views;
     pthread_mutex_unlock(&batcher->lock);
     return views;
 }

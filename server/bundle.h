@@ -8,21 +8,28 @@
 // must be quick. From then on the bundle is the caller's again, and so is freeing `reply`.
 struct bundle {
     struct service *service;
-    struct span text;
+    struct input input;
+    enum lane least; // as for a ticket
+    struct place *place;
     const atomic_bool *cancel;
     void (*done)(void *context);
     void *context;
 
     enum failure failure; // of the batch as a whole
     struct buffer reply;
+    int count;
+    bool pinned; // as one of its tickets was
 
     struct task task;
+    struct claim claim;
     struct arena arena;
-    struct ticket *tickets; // [count]
-    int count;
+    const struct span *problems; // [count]
+    struct ticket *tickets;      // [count]
+    int *waiting;                // [count]: a stack of the problems that have yet to get a ticket
     pthread_mutex_t lock;
-    int submitted, finished;
-    int rolling; // tickets that are with the batcher
+    int waiting_count, under_way;
+    int most_under_way; // that there has been memory for
+    int rolling;        // tickets that are with the batcher
     double rolling_work;
 };
 

@@ -1,21 +1,18 @@
 #include "server/http.h"
 
 #include "core/base/macros.h"
+#include "server/connection.h"
 
-#include <errno.h>
-#include <microhttpd.h>
-#include <poll.h>
+#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/queue.h>
 #include <sys/socket.h>
-
-// How every reply begins, whatever its status.
-static const char OPENING[] = "HTTP/1.1 ";
+#include <unistd.h>
 
 enum {
     QUIET_MS = 50,
-    RETRY_MS = 5, // for a socket that is full
+    RETRY_MS = 5,         // for a socket that is full
+    BRIEF_MS = 1000,      // for a connection that is in the way: see patience()
+    SHORT_BODY = 1 << 20, // one that is refused is read to its end, so as to keep the connection
 };
 
 struct http {
@@ -24,34 +21,9 @@ struct http {
     uv_poll_t events;
     uv_idle_t unfinished; // active while MHD has work that no event will announce
     int open_handles;
-    LIST_HEAD(, connection) finishing;
-};
-
-enum stage {
-    BETWEEN_CALLS,
-    RECEIVING,
-    RECEIVED,
-    AWAITING, // the reply, with the connection suspended
-    SENDING,
-    FINISHING, // a reply that probes have begun, with the connection still suspended
-    CUT_OFF,   // the reply has been sent around MHD
-};
-
-struct connection {
-    struct call call; // first, so that one pointer serves for both
-    struct http *http;
-    struct MHD_Connection *mhd;
-    int socket;
-    uv_timer_t timeout;
-    enum stage stage;
-    uint64_t give_up; // on the stage, by uv_now()
-    size_t received;
-    struct http_reply reply; // its status is 0 until there is one
-
-    // For a client that has stopped sending: see http_client_is_gone().
-    unsigned looks;
-    size_t sent; // of the reply
-    LIST_ENTRY(connection) link;
+    bool listening;
+    int connection_count;
+    LIST_HEAD(, connection) connections;
 };
 
 static void on_unfinished(uv_idle_t *handle);
@@ -101,74 +73,36 @@ static void await_quiet(struct connection *connection) {
                        0);
 }
 
+// Closing an idle connection at once would lose a request that is on its way.
+static int patience(const struct connection *connection) {
+    const struct http *http = connection->http;
+    bool idle = connection->stage == BETWEEN_CALLS || connection->stage == CUT_OFF;
+    bool in_the_way = connection->surplus || (idle && !http->listening);
+    return MIN(http->options.client_timeout_ms, in_the_way ? BRIEF_MS : INT_MAX);
+}
+
 // MHD's own timeout would not do: any byte resets it, however slowly they come.
 static void enter(struct connection *connection, enum stage stage) {
     connection->stage = stage;
-    connection->give_up =
-        uv_now(connection->timeout.loop) + connection->http->options.client_timeout_ms;
+    connection->give_up = uv_now(connection->timeout.loop) + patience(connection);
     if (stage == AWAITING)
         uv_timer_stop(&connection->timeout);
     else
         await_quiet(connection);
 }
 
-static enum MHD_Result send_reply(struct connection *connection) {
-    struct http_reply *reply = &connection->reply;
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(reply->body.size, reply->body.data, MHD_RESPMEM_PERSISTENT);
-    if (!response)
-        return MHD_NO;
-    bool ok =
-        !reply->body.failed && MHD_add_response_header(response, "Content-Type", reply->type) &&
-        (!reply->header || MHD_add_response_header(response, reply->header, reply->header_value)) &&
-        (!reply->close || MHD_add_response_header(response, "Connection", "close")) &&
-        MHD_queue_response(connection->mhd, reply->status, response);
-    MHD_destroy_response(response);
-    enter(connection, SENDING);
-    return ok ? MHD_YES : MHD_NO;
-}
-
-// Turns the reply's body into the whole reply, for the two cases in which MHD cannot send it.
-static void add_head(struct http_reply *reply) {
-    struct buffer text = {.failed = reply->body.failed};
-    buffer_format(&text, "%s%d %s\r\nConnection: close\r\n", OPENING, reply->status,
-                  MHD_get_reason_phrase_for(reply->status));
-    if (reply->header)
-        buffer_format(&text, "%s: %s\r\n", reply->header, reply->header_value);
-    buffer_format(&text, "Content-Type: %s\r\nContent-Length: %zu\r\n\r\n", reply->type,
-                  reply->body.size);
-    buffer_add(&text, reply->body.data, reply->body.size);
-    buffer_free(&reply->body);
-    reply->body = text;
-}
-
-// Returns whether there is more to send once the socket has room.
-static bool send_more(struct connection *connection) {
-    const struct buffer *text = &connection->reply.body;
-    while (!text->failed && connection->sent < text->size) {
-        ssize_t size = send(connection->socket, text->data + connection->sent,
-                            text->size - connection->sent, MSG_NOSIGNAL);
-        if (size < 0)
-            return errno == EAGAIN;
-        connection->sent += size;
-    }
-    return false;
-}
-
 // Sends a short reply without waiting for the body. MHD cannot do that in the middle of an upload,
 // and at its beginning would close the socket, which resets a client that is still sending before
 // it has read why. So the reply is written here, and the rest is read until the client gives up.
 static void cut_off(struct connection *connection) {
-    add_head(&connection->reply);
-    send_more(connection);
+    wire_add_head(connection);
+    wire_send_more(connection);
     shutdown(connection->socket, SHUT_WR);
     buffer_free(&connection->call.body);
-    connection->stage = CUT_OFF;
+    enter(connection, CUT_OFF);
 }
 
 static void resume(struct connection *connection, enum stage stage) {
-    if (connection->stage == FINISHING)
-        LIST_REMOVE(connection, link);
     enter(connection, stage);
     MHD_resume_connection(connection->mhd);
     run_again(connection->http);
@@ -176,44 +110,43 @@ static void resume(struct connection *connection, enum stage stage) {
 
 static void on_finishing(uv_timer_t *timer) {
     struct connection *connection = timer->data;
-    if (!send_more(connection) || uv_now(timer->loop) > connection->give_up)
+    if (!wire_send_more(connection) || uv_now(timer->loop) > connection->give_up)
         resume(connection, CUT_OFF);
 }
 
 static void finish_probed_reply(struct connection *connection) {
-    add_head(&connection->reply);
+    wire_add_head(connection);
     enter(connection, FINISHING);
-    LIST_INSERT_HEAD(&connection->http->finishing, connection, link);
     uv_timer_start(&connection->timeout, on_finishing, 0, RETRY_MS);
 }
 
-static void refuse_if_too_large(struct connection *connection, unsigned long long size) {
-    const struct http_options *options = &connection->http->options;
-    if (connection->stage == CUT_OFF || size <= options->max_body)
-        return;
+// A client that asked before sending is spared the upload too.
+static void tell_size(struct connection *connection, size_t size) {
+    const struct http_handlers *handlers = &connection->http->options.handlers;
     if (!connection->reply.status)
-        options->handlers.on_too_large(options->handlers.context, &connection->call);
-    cut_off(connection);
+        handlers->on_size(handlers->context, &connection->call, size);
+    if (connection->reply.status && connection->stage != CUT_OFF &&
+        (size > SHORT_BODY || connection->reply.status == MHD_HTTP_CONTENT_TOO_LARGE ||
+         (connection->received == 0 && http_header(&connection->call, "Expect"))))
+        cut_off(connection);
 }
 
 static void begin_call(struct connection *connection, const char *method, const char *path) {
-    const struct http_handlers *handlers = &connection->http->options.handlers;
+    const struct http *http = connection->http;
     struct call *call = &connection->call;
-    *call = (struct call){.method = method, .path = path};
-    connection->received = 0;
+    connection->surplus &= http->connection_count > http->options.max_connections;
+    *call = (struct call){.method = method, .path = path, .surplus = connection->surplus};
+    connection->received = connection->headers_size = 0;
     enter(connection, RECEIVING);
-    handlers->on_head(handlers->context, call);
+    http->options.handlers.on_head(http->options.handlers.context, call);
     const char *length = http_header(call, "Content-Length");
-    if (connection->reply.status && http_header(call, "Expect"))
-        cut_off(connection); // it asked first, so spare it the upload
-    else if (length)
-        refuse_if_too_large(connection, strtoull(length, NULL, 10));
+    tell_size(connection, length ? strtoull(length, NULL, 10) : 0);
 }
 
 static void receive(struct connection *connection, const char *data, size_t size) {
     connection->received += size;
     await_quiet(connection);
-    refuse_if_too_large(connection, connection->received);
+    tell_size(connection, connection->received);
     if (!connection->reply.status)
         buffer_add(&connection->call.body, data, size);
 }
@@ -231,9 +164,9 @@ static enum MHD_Result conclude(struct connection *connection) {
     }
     if (!connection->reply.status)
         handlers->on_body(handlers->context, &connection->call);
+    enter(connection, connection->reply.status ? SENDING : AWAITING);
     if (connection->reply.status)
-        return send_reply(connection);
-    enter(connection, AWAITING);
+        return wire_queue_reply(connection) ? MHD_YES : MHD_NO;
     MHD_suspend_connection(connection->mhd);
     return MHD_YES;
 }
@@ -280,6 +213,8 @@ static struct connection *open_connection(struct http *http, struct MHD_Connecti
         return NULL;
     }
     *connection = (struct connection){.http = http, .mhd = mhd, .socket = socket};
+    connection->surplus = ++http->connection_count > http->options.max_connections;
+    LIST_INSERT_HEAD(&http->connections, connection, link);
     uv_timer_init(http->unfinished.loop, &connection->timeout);
     connection->timeout.data = connection;
     enter(connection, BETWEEN_CALLS);
@@ -290,6 +225,12 @@ static void free_data(uv_handle_t *handle) {
     free(handle->data);
 }
 
+static void close_connection(struct connection *connection) {
+    connection->http->connection_count--;
+    LIST_REMOVE(connection, link);
+    uv_close((uv_handle_t *)&connection->timeout, free_data);
+}
+
 static void on_connection(void *context, struct MHD_Connection *mhd, void **state,
                           enum MHD_ConnectionNotificationCode event) {
     struct connection *connection = *state;
@@ -298,7 +239,7 @@ static void on_connection(void *context, struct MHD_Connection *mhd, void **stat
         return;
     }
     if (connection)
-        uv_close((uv_handle_t *)&connection->timeout, free_data);
+        close_connection(connection);
     run_again(context); // at its limit of connections, MHD listens again only in its next run
 }
 
@@ -308,12 +249,12 @@ struct http *http_open(uv_loop_t *loop, const struct http_options *options, stru
         error_no_memory(error);
         return NULL;
     }
-    *http = (struct http){.options = *options, .open_handles = 2};
+    *http = (struct http){.options = *options, .open_handles = 2, .listening = true};
     // clang-format off
     http->daemon = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, NULL,
         MHD_OPTION_LISTEN_SOCKET, options->listener,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)options->max_connections,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)options->max_sockets,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, http,
         MHD_OPTION_NOTIFY_COMPLETED, on_request_end, http,
         MHD_OPTION_END);
@@ -339,13 +280,28 @@ static void on_handle_closed(uv_handle_t *handle) {
         free(http);
 }
 
+void http_close_listener(struct http *http) {
+    if (!http->listening)
+        return;
+    http->listening = false;
+    close(MHD_quiesce_daemon(http->daemon));
+    for (struct connection *at = LIST_FIRST(&http->connections); at; at = LIST_NEXT(at, link))
+        if (at->stage == BETWEEN_CALLS || at->stage == CUT_OFF)
+            enter(at, at->stage);
+}
+
 void http_close(struct http *http) {
-    while (!LIST_EMPTY(&http->finishing))
-        resume(LIST_FIRST(&http->finishing), CUT_OFF);
+    for (struct connection *at = LIST_FIRST(&http->connections); at; at = LIST_NEXT(at, link))
+        if (at->stage == FINISHING)
+            resume(at, CUT_OFF);
     MHD_run(http->daemon); // completes the resumes: MHD aborts if it is stopped with one pending
     uv_close((uv_handle_t *)&http->events, on_handle_closed);
     MHD_stop_daemon(http->daemon);
     uv_close((uv_handle_t *)&http->unfinished, on_handle_closed);
+}
+
+int http_connections(const struct http *http) {
+    return http->connection_count;
 }
 
 const char *http_header(const struct call *call, const char *name) {
@@ -353,19 +309,27 @@ const char *http_header(const struct call *call, const char *name) {
     return MHD_lookup_connection_value(connection->mhd, MHD_HEADER_KIND, name);
 }
 
-// A client that has closed its socket looks like one that has only shut down its sending side,
-// until it is sent something, which it answers with a reset. So it is probed with the reply's first
-// bytes, at doubling intervals, since a proxy in between takes more than one to notice.
-bool http_client_is_gone(struct call *call) {
-    struct connection *connection = (struct connection *)call;
-    struct pollfd state = {.fd = connection->socket, .events = POLLRDHUP};
-    if (poll(&state, 1, 0) <= 0)
-        return false;
-    if (state.revents & (POLLERR | POLLHUP))
-        return true;
-    if (connection->sent < strlen(OPENING) && ++connection->looks >= 1U << connection->sent)
-        connection->sent += send(state.fd, OPENING + connection->sent, 1, MSG_NOSIGNAL) == 1;
-    return false;
+struct query {
+    struct setting *settings;
+    int count, room;
+};
+
+static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name,
+                                     size_t name_size, const char *value, size_t value_size) {
+    (void)kind;
+    struct query *query = context;
+    if (strlen(name) != name_size || (value && strlen(value) != value_size))
+        query->count = -1;
+    else if (*name || value)
+        query->settings[query->count++] = (struct setting){name, value};
+    return query->count >= 0 && query->count < query->room ? MHD_YES : MHD_NO;
+}
+
+int http_query(const struct call *call, struct setting *settings, int room) {
+    const struct connection *connection = (const struct connection *)call;
+    struct query query = {settings, 0, room};
+    MHD_get_connection_values_n(connection->mhd, MHD_GET_ARGUMENT_KIND, add_parameter, &query);
+    return query.count;
 }
 
 void http_reply(struct call *call, struct http_reply reply) {
@@ -375,4 +339,10 @@ void http_reply(struct call *call, struct http_reply reply) {
         finish_probed_reply(connection);
     else if (connection->stage == AWAITING)
         resume(connection, SENDING);
+}
+
+void http_drop(struct call *call) {
+    struct connection *connection = (struct connection *)call;
+    shutdown(connection->socket, SHUT_RDWR);
+    resume(connection, CUT_OFF);
 }

@@ -1,4 +1,4 @@
-#include "server/log.h"
+#include "server/listener.h"
 #include "server/server.h"
 
 #include <jansson.h>
@@ -16,13 +16,16 @@ static void keep_heaps_small(void) {
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
 }
 
+static int complain(const struct error *error, const char *advice, int status) {
+    fprintf(stderr, "tourd: %s%s\n", error->message, advice);
+    return status;
+}
+
 int main(int argc, char **argv) {
     struct options options;
     struct error error;
-    if (!options_read(&options, argc, argv, &error)) {
-        log_line("%s; see tourd --help", error.message);
-        return EXIT_USAGE;
-    }
+    if (!options_read(&options, argc, argv, &error)) // Docker keeps status 2 for itself
+        return complain(&error, "; see tourd --help", options.check_health ? 1 : EXIT_USAGE);
     if (options.help) {
         options_print_help(stdout);
         return EXIT_SUCCESS;
@@ -31,11 +34,17 @@ int main(int argc, char **argv) {
         puts("tourd " TOUR_VERSION);
         return EXIT_SUCCESS;
     }
+    signal(SIGPIPE, SIG_IGN);
+    if (options.check_health)
+        return listener_check_health(options.host, options.port, &error)
+                   ? EXIT_SUCCESS
+                   : complain(&error, "", EXIT_FAILURE);
     keep_heaps_small();
     json_object_seed(0); // while there is one thread
-    if (!server_run(&options, &error)) {
-        log_line("%s", error.message);
-        return EXIT_FAILURE;
-    }
-    return EXIT_SUCCESS;
+    struct log *log = log_open(&error);
+    if (!log)
+        return complain(&error, "", EXIT_FAILURE);
+    int status = server_run(&options, log);
+    log_close(log);
+    return status;
 }

@@ -7,14 +7,13 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <uv.h>
 
 // The upper ends of the buckets.
 static const double SECONDS[MAX_BUCKETS] = {0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005,   0.01,
                                             0.025,  0.05,    0.1,    0.25,  0.5,    1,       2.5,
                                             5,      10,      30,     60,    300,    INFINITY};
 static const double SIZES[MAX_BUCKETS] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, INFINITY};
-
-static const char *const ROUTE_NAMES[ROUTES] = {"solve", "batch", "health", "metrics", "other"};
 
 static const char *const PHASE_HELP[PHASES] = {
     "Time that a solved problem waited for a core or the device.",
@@ -65,6 +64,23 @@ void metrics_count_batch(struct metrics *metrics, int problems) {
     pthread_mutex_unlock(&metrics->lock);
 }
 
+void metrics_count_reload(struct metrics *metrics, bool ok) {
+    pthread_mutex_lock(&metrics->lock);
+    ++*(ok ? &metrics->reloads : &metrics->failed_reloads);
+    metrics->last_reload_failed = !ok;
+    pthread_mutex_unlock(&metrics->lock);
+}
+
+void metrics_measure_device(struct metrics *metrics, struct device *device) {
+    size_t used = 0, total = 0;
+    if (!device->ops->measure_memory || !device->ops->measure_memory(device, &used, &total))
+        return;
+    pthread_mutex_lock(&metrics->lock);
+    metrics->device_used = used;
+    metrics->device_total = total;
+    pthread_mutex_unlock(&metrics->lock);
+}
+
 static void write_head(struct buffer *out, const char *name, const char *type, const char *help) {
     buffer_format(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
@@ -106,6 +122,30 @@ static void write_outcomes(struct buffer *out, const struct metrics *metrics) {
                  (double)metrics->clients_gone);
 }
 
+static void write_reloads(struct buffer *out, const struct metrics *metrics) {
+    write_head(out, "tourd_reloads_total", "counter", "Reloads of the weights and the API key.");
+    buffer_format(out,
+                  "tourd_reloads_total{outcome=\"ok\"} %" PRIu64 "\n"
+                  "tourd_reloads_total{outcome=\"failed\"} %" PRIu64 "\n",
+                  metrics->reloads, metrics->failed_reloads);
+    write_single(out, "tourd_last_reload_successful", "gauge", "0 if the last reload failed.",
+                 !metrics->last_reload_failed);
+}
+
+static void write_process(struct buffer *out, const struct metrics *metrics) {
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+    write_single(out, "process_cpu_seconds_total", "counter", "CPU time used.", clock_cpu());
+    write_single(out, "process_resident_memory_bytes", "gauge", "Memory in use.", (double)resident);
+    write_single(out, "process_start_time_seconds", "gauge", "Since 1970.", metrics->started);
+    if (metrics->device_total == 0)
+        return;
+    write_single(out, "tourd_device_memory_used_bytes", "gauge",
+                 "The GPU's memory in use, by any process.", (double)metrics->device_used);
+    write_single(out, "tourd_device_memory_limit_bytes", "gauge", "All of the GPU's memory.",
+                 (double)metrics->device_total);
+}
+
 static void write_histograms(struct buffer *out, const struct metrics *metrics) {
     for (int phase = 0; phase < PHASES; phase++) {
         char name[48];
@@ -123,8 +163,17 @@ static void write_gauges(struct buffer *out, const struct gauges *gauges) {
                  gauges->queue_limit);
     write_single(out, "tourd_waiting_views", "gauge", "Views that wait for a batch.",
                  gauges->waiting_views);
+    write_single(out, "tourd_connections", "gauge", "Open connections.", gauges->connections);
+    write_single(out, "tourd_connections_limit", "gauge",
+                 "The connections beyond which requests are refused.", gauges->connection_limit);
+    write_single(out, "tourd_request_memory_bytes", "gauge", "Memory set aside for requests.",
+                 (double)gauges->memory);
+    write_single(out, "tourd_request_memory_limit_bytes", "gauge",
+                 "The most that may be set aside for requests.", (double)gauges->memory_limit);
+    write_single(out, "tourd_log_lines_dropped_total", "counter",
+                 "Lines that the log's sink did not take in time.", (double)gauges->dropped_lines);
+    write_single(out, "tourd_live", "gauge", "1 while /health/live gives 200.", gauges->live);
     write_single(out, "tourd_ready", "gauge", "1 while /health/ready gives 200.", gauges->ready);
-    write_single(out, "process_cpu_seconds_total", "counter", "CPU time used.", clock_cpu());
 
     const struct device *device = gauges->solver->device;
     write_head(out, "tourd_build_info", "gauge", "The version, and what the network runs on.");
@@ -140,6 +189,8 @@ void metrics_write(struct buffer *out, struct metrics *metrics, const struct gau
     pthread_mutex_lock(&metrics->lock);
     write_outcomes(out, metrics);
     write_histograms(out, metrics);
+    write_reloads(out, metrics);
+    write_process(out, metrics);
     pthread_mutex_unlock(&metrics->lock);
     write_gauges(out, gauges);
 }

@@ -8,7 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-enum { GIB = 1 << 30 };
+enum { MIB = 1 << 20, GIB = 1 << 30 };
 
 #define AT(field) offsetof(struct options, field)
 
@@ -26,6 +26,10 @@ static const struct flag FLAGS[] = {
      "How long a batch that is not full waits for more"},
     {"max-queue", "N", "1024", FLAG_INTEGER, AT(max_queue), 1, 1 << 20,
      "Requests accepted and not yet answered"},
+    {"max-connections", "N", "4096", FLAG_INTEGER, AT(max_connections), 1, 1 << 20,
+     "Open connections"},
+    {"max-memory-mib", "N", NULL, FLAG_INTEGER, AT(max_memory_mib), 16, INT_MAX,
+     "For all requests together (default: half of what it may use)"},
     {"max-body", "SIZE", "64MiB", FLAG_SIZE, AT(max_body), 1, GIB,
      "Bytes, KiB, MiB or GiB in a body"},
     {"max-stops", "N", "200000", FLAG_INTEGER, AT(limits.stops), 1, INT_MAX, "Stops in a problem"},
@@ -35,10 +39,20 @@ static const struct flag FLAGS[] = {
      "The largest time_limit_ms"},
     {"api-key-file", "FILE", NULL, FLAG_TEXT, AT(api_key_file), 0, 0,
      "Require the key in this file, as Authorization: Bearer"},
+    {"allow-hosts", "NAME,...", NULL, FLAG_TEXT, AT(allow_hosts), 0, 0,
+     "Host names under which a browser may use it without HTTPS"},
     {"client-timeout-ms", "N", "60000", FLAG_INTEGER, AT(client_timeout_ms), 1, INT_MAX,
      "For a client to send a request or take a reply"},
+    {"device-timeout-ms", "N", "10000", FLAG_INTEGER, AT(device_timeout_ms), 1, INT_MAX,
+     "A GPU that does not respond for this long has failed"},
+    {"drain-delay-ms", "N", "0", FLAG_INTEGER, AT(drain_delay_ms), 0, INT_MAX,
+     "After SIGTERM turns readiness off, until the listener closes"},
     {"grace-ms", "N", "20000", FLAG_INTEGER, AT(grace_ms), 0, INT_MAX,
-     "After SIGTERM, until searches are cut short"},
+     "After the listener closes, until searches are cut short"},
+    {"log-requests", "all|failed|none", "all", FLAG_CHOICE, AT(log_requests), 0, 0,
+     "Which requests get a line in the log"},
+    {"check-health", "", NULL, FLAG_SWITCH, AT(check_health), 0, 0,
+     "Ask the daemon at --host and --port, and exit with 0 if it is ready"},
     {"help", "", NULL, FLAG_SWITCH, AT(help), 0, 0, "Print this"},
     {"version", "", NULL, FLAG_SWITCH, AT(version), 0, 0, "Print the version"},
 };
@@ -53,11 +67,12 @@ static bool read_variable(struct options *options, const struct flag *flag, stru
 }
 
 bool options_read(struct options *options, int argc, char **argv, struct error *error) {
-    *options = (struct options){.threads = cores_usable()};
+    *options = (struct options){.threads = cores_usable(),
+                                .max_memory_mib = (int)(memory_usable() / 2 / MIB)};
     const char *texts[COUNT(FLAGS)] = {0};
     bool ok =
         flags_find(argv + (argc > 0), &(struct flag_table){FLAGS, COUNT(FLAGS), texts}, 1, error);
-    for (int i = 0; ok && i < COUNT(FLAGS); i++)
+    for (int i = COUNT(FLAGS) - 1; ok && i >= 0; i--) // switches first: they decide how it fails
         ok = !texts[i] || flag_read(&FLAGS[i], texts[i], NULL, options, error);
     for (int i = 0; ok && !options->help && !options->version && i < COUNT(FLAGS); i++)
         ok = texts[i] || FLAGS[i].type == FLAG_SWITCH || read_variable(options, &FLAGS[i], error);

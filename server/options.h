@@ -13,11 +13,12 @@ struct options {
     const char *backend, *precision;
     int threads;
     int batch_wait_us;
-    int max_queue, max_body;
+    int max_queue, max_connections, max_memory_mib, max_body;
     struct limits limits;
-    const char *api_key_file; // or NULL
-    int client_timeout_ms, grace_ms;
-    bool help, version;
+    const char *api_key_file, *allow_hosts; // or NULL
+    int client_timeout_ms, device_timeout_ms, drain_delay_ms, grace_ms;
+    const char *log_requests;
+    bool check_health, help, version;
 };
 
 bool options_read(struct options *options, int argc, char **argv, struct error *error);

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "server/http.h"
-#include "server/service.h"
+#include "server/ticket.h"
 
 struct order;
+struct server;
 
 // The caller sets the first group of fields and zeroes the others.
 struct queue {
     struct service *service;
-    void (*answer)(void *context, struct call *call, enum failure failure, struct buffer body);
-    void *context;
+    struct server *server; // to respond with
 
     int depth; // orders whose work has yet to end
 
@@ -26,8 +26,8 @@ struct queue {
 // Its handles are closed with the loop's others, after the service.
 bool queue_open(struct queue *queue, uv_loop_t *loop, struct error *error);
 
-// Takes the call's body, and later answers the call. Fails only if memory has run out.
-bool queue_add(struct queue *queue, struct call *call, bool is_batch);
+// Takes the call's body, and later responds to the call; or else fails, with the detail in `error`.
+enum failure queue_add(struct queue *queue, struct call *call, struct error *error);
 
 // Has all work end now, with the best tours so far.
 void queue_cancel(struct queue *queue);

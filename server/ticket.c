@@ -1,8 +1,9 @@
 #include "server/ticket.h"
 
 #include "core/base/clock.h"
+#include "core/base/macros.h"
 #include "proto/value.h"
-#include "server/log.h"
+#include "server/cost.h"
 
 #include <math.h>
 
@@ -13,59 +14,68 @@ static const double PATIENCE = 0.1;
 // small problem.
 static const double READING_SECONDS = 0.005;
 
-// A lone ticket can be withdrawn before it is read if its text is this short, since its time limit
-// is then found as it is submitted, in some microseconds.
+// A lone ticket can expire before it is read if its text is this short, since its time limit is
+// then found as it is submitted, in some microseconds.
 enum { SHORT_TEXT = 1 << 14 };
 
-static const double WITHDRAWN = -1; // as an expiry
-
-const char TICKET_WITHDRAWN_DETAIL[] = "the time limit passed while the request was in the queue";
-
-static void finish(struct ticket *ticket) {
-    arena_free(&ticket->arena);
-    ticket->done(ticket->context);
+static void free_memory(struct ticket *ticket) {
+    if (!ticket->pinned)
+        arena_free(&ticket->arena);
+    claim_set(&ticket->claim, 0);
 }
 
-static void fail(struct ticket *ticket, struct error *error) {
+static void write_failure(struct ticket *ticket, struct error *error) {
     struct service *service = ticket->service;
-    ticket->failure = failure_of(error->kind);
+    if (!ticket->failure)
+        ticket->failure = failure_of(error->kind);
     if (ticket->failure == FAILURE_TIME && *ticket->cancel) {
         ticket->failure = FAILURE_STOPPING; // if it is the client that has gone, nobody reads this
         error_set(error, ERROR_TIME, "the server stopped before there was any tour");
     }
-    if (ticket->failure == FAILURE_DEVICE)
-        service->device_failed = true;
-    if (ticket->failure == FAILURE_DEVICE || ticket->failure == FAILURE_INTERNAL)
-        log_line("%s: %s", failure_code(ticket->failure), error->message);
-
+    if (ticket->failure == FAILURE_INTERNAL) // before a stop's id is added
+        log_event(service->log, LEVEL_ERROR, "internal_error", "%s", error->message);
     problem_name_stop(&ticket->problem, error);
     if (ticket->index != ALONE) {
         error_in_element(error, ticket->index);
         error_in_field(error, "problems");
     }
     failure_write(&ticket->reply, ticket->failure, error->message, error->pointer);
-    metrics_count_unsolved(&service->metrics, ticket->failure);
-    finish(ticket);
 }
 
-static void enqueue(struct ticket *ticket, void (*stage)(void *context)) {
+static void fail(struct ticket *ticket, struct error *error) {
+    write_failure(ticket, error);
+    free_memory(ticket);
+    if (ticket->failure == FAILURE_MEMORY_FULL && ticket->put_off &&
+        ticket->put_off(ticket->context, ticket))
+        return;
+    if (!*ticket->cancel)
+        metrics_count_unsolved(&ticket->service->metrics, ticket->failure);
+    ticket->done(ticket->context);
+}
+
+static void enqueue(struct ticket *ticket, void (*stage)(void *context), enum lane lane) {
     ticket->queued = clock_now();
-    ticket->expiry = fmax(ticket->job.budget.deadline, ticket->queued + PATIENCE);
-    ticket->task = (struct task){.run = stage, .context = ticket};
+    ticket->task =
+        (struct task){.run = stage,
+                      .context = ticket,
+                      .lane = lane,
+                      .cancel = ticket->cancel,
+                      .expiry = fmax(ticket->job.budget.deadline, ticket->queued + PATIENCE)};
     pool_submit(ticket->service->solver.pool, &ticket->task);
 }
 
-// Each stage begins with this, and ends at once if it fails.
+// Each stage begins with this. A ticket that has expired goes on only if it has a tour to give.
 static bool dequeue(struct ticket *ticket, struct error *error) {
+    const struct job *job = &ticket->job;
     ticket->report.seconds[PHASE_QUEUE] += clock_now() - ticket->queued;
-    return atomic_exchange(&ticket->expiry, INFINITY) != WITHDRAWN ||
-           error_set(error, ERROR_TIME, "%s", TICKET_WITHDRAWN_DETAIL);
+    return !ticket->task.expired || job->tour_count > 0 ||
+           (job->rollouts && isfinite(rollouts_shortest(job->rollouts))) ||
+           error_set(error, ERROR_TIME, "the time limit passed while the request was in the queue");
 }
 
-bool ticket_withdraw(struct ticket *ticket, double now) {
-    double expiry = ticket->expiry;
-    return expiry > 0 && now > expiry &&
-           atomic_compare_exchange_strong(&ticket->expiry, &expiry, WITHDRAWN);
+static enum lane lane_of(const struct ticket *ticket, double seconds) {
+    const enum lane lane = lane_for(seconds);
+    return MAX(lane, ticket->least);
 }
 
 static bool answer(struct ticket *ticket, struct error *error) {
@@ -79,21 +89,38 @@ static bool answer(struct ticket *ticket, struct error *error) {
     report->seconds[PHASE_SEARCH] = answer->method == METHOD_NEURAL ? 0 : now - began;
     report->seconds[PHASE_TOTAL] = now - ticket->arrival;
     report->backend = service->solver.device->backend;
-    report->batch_size = ticket->entry.batch_size > 0 ? ticket->entry.batch_size : 1;
+    report->batch_size = MAX(ticket->entry.batch_size, 1);
     reply_write(&ticket->reply, &ticket->problem, answer, report);
     if (ticket->reply.failed) {
         buffer_free(&ticket->reply);
         return error_no_memory(error);
     }
     metrics_count_solved(&service->metrics, report, answer->cut_short);
-    finish(ticket);
+    free_memory(ticket);
+    ticket->done(ticket->context);
     return true;
 }
 
-static void after_rollouts(void *context) {
+// The search can do without rollouts that the device failed at, or had no memory for.
+static bool check_rollouts(struct ticket *ticket, struct error *error) {
+    struct job *job = &ticket->job;
+    if (ticket->entry.lost)
+        error_set(error, ERROR_DEVICE, "the device has failed, and method neural needs it");
+    else if (!job->rollouts || rollouts_check(job->rollouts, error))
+        return true;
+    if (job->answer.method == METHOD_NEURAL)
+        return false;
+    job->rollouts = NULL;
+    job->answer = (struct answer){.tour = job->answer.tour,
+                                  .initial_length = job->answer.initial_length,
+                                  .method = METHOD_SEARCH};
+    return true;
+}
+
+static void search_stage(void *context) {
     struct ticket *ticket = context;
     struct error error;
-    if (!dequeue(ticket, &error) || !answer(ticket, &error))
+    if (!check_rollouts(ticket, &error) || !dequeue(ticket, &error) || !answer(ticket, &error))
         fail(ticket, &error);
 }
 
@@ -108,14 +135,33 @@ static void on_rolled_out(void *context) {
     double now = clock_now(), began = ticket->entry.began > 0 ? ticket->entry.began : now;
     ticket->report.seconds[PHASE_QUEUE] += began - ticket->entry.joined;
     ticket->report.seconds[PHASE_ROLLOUT] = now - began;
+    ticket->pinned = ticket->entry.lost && ticket->entry.began > 0;
     tell_rolling(ticket, -1);
-    enqueue(ticket, after_rollouts);
+    enqueue(ticket, search_stage, lane_of(ticket, cost_search_seconds(&ticket->job)));
 }
 
 static void set_deadline(struct ticket *ticket) {
     ticket->job.budget.deadline =
-        ticket->arrival +
-        problem_time_limit(&(struct input){.text = ticket->text}, &ticket->service->limits);
+        ticket->arrival + problem_time_limit(&ticket->input, &ticket->service->limits);
+}
+
+static bool claim(struct ticket *ticket, size_t bytes, struct error *error) {
+    if (!ticket->failure)
+        ticket->failure = claim_for_work(&ticket->claim, bytes, error);
+    return !ticket->failure;
+}
+
+struct reader {
+    struct ticket *ticket;
+    size_t scratch; // what reading takes outside the arena
+    struct error refusal;
+};
+
+// A few lines of a file can ask for a large matrix.
+static bool may_grow(void *context, size_t size) {
+    struct reader *reader = context;
+    return size + reader->scratch <= reader->ticket->claim.bytes ||
+           claim(reader->ticket, size + reader->scratch, &reader->refusal);
 }
 
 static bool read_problem(struct ticket *ticket, struct error *error) {
@@ -123,33 +169,61 @@ static bool read_problem(struct ticket *ticket, struct error *error) {
         return error_set(error, ERROR_TIME, "cancelled");
     if (isinf(ticket->job.budget.deadline))
         set_deadline(ticket);
+    struct reader reader = {.ticket = ticket, .scratch = cost_reading_bytes(&ticket->input)};
+    if (!claim(ticket, reader.scratch + reader.scratch / 4, error)) // the rest is for the arena
+        return false;
     struct budget reading = ticket->job.budget;
     reading.deadline += READING_SECONDS;
-    return problem_read(&ticket->problem, &(struct input){.text = ticket->text},
-                        &ticket->service->limits, &reading, &ticket->arena, error);
+    ticket->arena = (struct arena){.may_grow = may_grow, .context = &reader};
+    bool ok = problem_read(&ticket->problem, &ticket->input, &ticket->service->limits, &reading,
+                           &ticket->arena, error);
+    ticket->arena.may_grow = NULL;
+    ticket->arena.context = NULL;
+    return error_pass(error, &reader.refusal) && ok;
 }
 
-static void begin(void *context) {
+// Takes the room that solving needs, and sends the problem on to its first long stage.
+static bool send_on(struct ticket *ticket, struct error *error) {
+    struct service *service = ticket->service;
+    struct job *job = &ticket->job;
+    const enum lane search_lane = lane_of(ticket, cost_search_seconds(job));
+    const enum lane rollout_lane =
+        lane_of(ticket, job->rollouts ? cost_rollout_seconds(job, service->solver.device) : 0);
+    if (search_lane > LANE_SHORT || rollout_lane > LANE_SHORT)
+        ticket->failure = place_for_long_work(ticket->place, error);
+    const size_t bytes = cost_solving_bytes(job, &service->solver, &ticket->input);
+    if (!claim(ticket, ticket->arena.size + bytes, error))
+        return false;
+    if (job->rollouts) {
+        ticket->entry = (struct batch_entry){.rollouts = job->rollouts,
+                                             .lane = rollout_lane,
+                                             .done = on_rolled_out,
+                                             .context = ticket};
+        tell_rolling(ticket, +1);
+        batcher_add(service->batcher, &ticket->entry);
+    } else if (search_lane > ticket->task.lane) {
+        enqueue(ticket, search_stage, search_lane);
+    } else {
+        return answer(ticket, error);
+    }
+    return true;
+}
+
+static void read_stage(void *context) {
     struct ticket *ticket = context;
     struct error error;
-    bool ok = dequeue(ticket, &error) && read_problem(ticket, &error) &&
-              solve_begin(&ticket->service->solver, &ticket->job, &error);
-    if (ok && ticket->job.rollouts) {
-        ticket->entry = (struct batch_entry){
-            .rollouts = ticket->job.rollouts, .done = on_rolled_out, .context = ticket};
-        tell_rolling(ticket, +1);
-        batcher_add(ticket->service->batcher, &ticket->entry);
-    } else if (!ok || !answer(ticket, &error)) {
+    if (!dequeue(ticket, &error) || !read_problem(ticket, &error) ||
+        !solve_begin(&ticket->service->solver, &ticket->job, &error) || !send_on(ticket, &error))
         fail(ticket, &error);
-    }
 }
 
 void ticket_submit(struct ticket *ticket) {
     ticket->arrival = clock_now();
+    ticket->claim.room = &ticket->service->room;
     ticket->job = (struct job){.request = &ticket->problem.request,
                                .budget = {.deadline = INFINITY, .cancel = ticket->cancel},
                                .arena = &ticket->arena};
-    if (ticket->index == ALONE && span_size(ticket->text) <= SHORT_TEXT)
+    if (ticket->index == ALONE && span_size(ticket->input.text) <= SHORT_TEXT)
         set_deadline(ticket);
-    enqueue(ticket, begin);
+    enqueue(ticket, read_stage, lane_of(ticket, cost_reading_seconds(&ticket->input)));
 }

@@ -71,7 +71,8 @@ static bool measure(struct bench *bench, bool exact, double *lengths, struct err
     bench->options.exact = exact;
     if (!(alone || error_no_memory(error)) || !solver_open(&solver, &bench->options, error))
         return false;
-    bool ok = (bench->batcher = batcher_open(&solver, 0, &metrics, error));
+    bool ok =
+        (bench->batcher = batcher_open(&solver, (struct batcher_options){0}, &metrics, error));
     for (int i = 0; ok && i < bench->alone; i++)
         ok = roll_out(bench, 1, NULL, &alone[i], error);
     ok = ok && roll_out(bench, bench->count, lengths, &together, error);

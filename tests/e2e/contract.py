@@ -102,14 +102,18 @@ def faults(value, schema, where=""):
 
 
 def reply_faults(method, path, reply):
-    operation = CONTRACT["paths"].get(path, {}).get(method.lower())
+    operation = CONTRACT["paths"].get(path.split("?")[0], {}).get(method.lower())
     if operation:
         response = resolve(operation["responses"][str(reply.status)])
     else:
         response = CONTRACT["components"]["responses"]["Invalid"]
-    for header in response.get("headers", []):
-        if header not in reply.headers:
-            yield f"no {header}"
+    documented = response.get("headers", {})
+    for name, header in documented.items():
+        if resolve(header).get("required") and name not in reply.headers:
+            yield f"no {name}"
+    for name in reply.headers:
+        if name.startswith("Tour-") and name not in documented:
+            yield f"{name} is undocumented"
     media = reply.headers.get_content_type()
     content = response["content"][media]
     if media.endswith("json"):

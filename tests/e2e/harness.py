@@ -10,9 +10,12 @@ import re
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 import unittest
+import weakref
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from contract import ROOT, reply_faults
 
@@ -49,6 +52,17 @@ def encode(body):
 def environment(variables=None):
     inherited = {k: v for k, v in os.environ.items() if not k.startswith("TOURD_")}
     return inherited | (variables or {})
+
+
+def run(*arguments, variables=None):
+    return subprocess.run(
+        [TOURD, "--port=0", *arguments],
+        env=environment(variables),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        check=False,
+    )
 
 
 def wait_until(condition):
@@ -101,35 +115,51 @@ class Client:
 
 
 class Daemon:
-    def __init__(self, *options, variables=None):
+    def __init__(self, *options, variables=None, wrapper=()):
+        self.descriptor = os.memfd_create("log")
+        weakref.finalize(self, os.close, self.descriptor)
         self.process = subprocess.Popen(
-            [TOURD, "--port=0", "--backend=cpu", *options],
+            [*wrapper, TOURD, "--port=0", "--backend=cpu", *options],
             env=environment(variables),
-            stderr=subprocess.PIPE,
-            text=True,
+            stderr=self.descriptor,
         )
-        self.log = ""
-        self.port = int(self.await_log(r"ready on http://127\.0\.0\.1:(\d+)")[1])
+        self.awaited = False
+        self.port = int(self.await_log(r"ready on http://\S+:(\d+)")[1])
+
+    @property
+    def log(self):
+        size = os.fstat(self.descriptor).st_size
+        return os.pread(self.descriptor, size, 0).decode(errors="replace")
+
+    def events(self, name):
+        lines = (json.loads(line) for line in self.log.split("\n")[:-1])
+        return [line for line in lines if line["event"] == name]
 
     def await_log(self, pattern):
-        while not (found := re.search(pattern, self.log)):
-            line = self.process.stderr.readline()
-            assert line, f"tourd has ended: {self.log}"
-            self.log += line
+        wait_until(lambda: self.process.poll() is not None or re.search(pattern, self.log))
+        found = re.search(pattern, self.log)
+        assert found, f"tourd has ended: {self.log}"
         return found
+
+    def reload(self):
+        """Returns when the reload has ended, well or badly."""
+        before = self.log.count('"event":"reload')
+        self.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: self.log.count('"event":"reload') > before)
 
     def stop(self):
         """A sanitizer's finding, such as a leak or a race, shows in the exit status."""
-        if self.process.returncode is None:
+        if not self.awaited:
             self.process.send_signal(signal.SIGTERM)
             self.await_exit()
 
-    def await_exit(self):
+    def await_exit(self, status=0):
+        self.awaited = True
         try:
-            self.log += self.process.communicate(timeout=PATIENCE)[1]
+            self.process.wait(PATIENCE)
         finally:
             self.process.kill()
-        assert self.process.returncode == 0, f"{self.process.returncode}: {self.log}"
+        assert self.process.returncode == status, f"{self.process.returncode}: {self.log[-9000:]}"
 
     def call(self, method, path, body=None, headers=None):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
@@ -164,6 +194,10 @@ class Daemon:
         lines = self.get("/metrics").text.splitlines()
         samples = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
         return {name: float(value) for name, value in samples}
+
+    def resident_bytes(self, field="VmRSS"):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return 1024 * int(re.search(rf"{field}:\s*(\d+)", status)[1])
 
     def await_depth(self, depth):
         wait_until(lambda: self.metrics()["tourd_queue_depth"] == depth)
@@ -202,10 +236,28 @@ class DaemonTest(unittest.TestCase):
             cls.daemon = Daemon(*cls.OPTIONS)
             cls.addClassCleanup(cls.daemon.stop)
 
-    def start(self, *options, variables=None):
-        daemon = Daemon(*options, variables=variables)
+    def start(self, *options, **settings):
+        daemon = Daemon(*options, **settings)
         self.addCleanup(daemon.stop)
         return daemon
+
+    def temporary_path(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        return Path(folder.name) / "file"
+
+    def write(self, content):
+        path = self.temporary_path()
+        path.write_bytes(content)
+        return path
+
+    def listen_as_systemd(self):
+        """Returns the socket, and the variables that lead a daemon to it."""
+        systemd = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+        self.addCleanup(systemd.close)
+        systemd.settimeout(PATIENCE)
+        systemd.bind(str(self.temporary_path()))
+        return systemd, {"NOTIFY_SOCKET": systemd.getsockname(), "WATCHDOG_USEC": "300000"}
 
     def assert_close(self, actual, expected, tolerance=1e-9):
         self.assertLessEqual(abs(actual - expected), tolerance * expected, actual)

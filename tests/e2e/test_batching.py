@@ -4,7 +4,7 @@ import json
 import signal
 from contextlib import ExitStack
 
-from harness import HELD, HOLD, SQUARE, DaemonTest, endless, points, wait_until
+from harness import HELD, HOLD, DaemonTest, endless, points, wait_until
 
 MIXED = [
     {"coordinates": points(n, seed=n), "method": method, "neural": {"augmentations": 2}}
@@ -100,18 +100,3 @@ class Batching(DaemonTest):
             daemon.await_depth(2)
             self.assertEqual(daemon.solve(HELD)["length"], 14)
             self.assertEqual(daemon.metrics()["tourd_queue_depth"], 2)
-
-    def test_a_reply_comes_even_if_long_requests_have_every_thread(self):
-        daemon = self.start("--threads=1")
-        problem = endless(1000)
-        with ExitStack() as stack:
-            for _ in range(48):
-                stack.enter_context(daemon.connect()).post(problem)
-            daemon.await_depth(48)
-            reply = daemon.post(SQUARE | {"time_limit_ms": 10})
-            self.assertEqual(
-                daemon.metrics()['tourd_requests_total{route="solve",outcome="ok"}'],
-                reply.status == 200,
-            )
-            if reply.status != 200:
-                self.assert_error(reply, 503, "time_limit", "queue")

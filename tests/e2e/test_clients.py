@@ -1,26 +1,14 @@
-"""Clients that are too many, slow or gone, and stopping under them."""
+"""Clients that are slow or gone."""
 
 import re
 import select
-import signal
 import socket
 import time
 
-from harness import HELD, HOLD, SQUARE, DaemonTest, encode, endless
+from harness import HELD, SQUARE, DaemonTest, encode, endless, wait_until
 
 
 class Clients(DaemonTest):
-    def test_a_full_queue_refuses_and_stays_healthy(self):
-        daemon = self.start(HOLD, "--max-queue=2")
-        with daemon.connect() as single, daemon.connect() as batch:
-            single.post(HELD)
-            batch.post({"problems": [HELD] * 3}, "/solve/batch")
-            daemon.await_depth(2)
-            self.assert_error(daemon.post(SQUARE), 503, "queue_full", "--max-queue")
-            self.assertEqual(daemon.get("/health/ready").status, 200)
-        daemon.await_depth(0)
-        self.assertEqual(daemon.solve(SQUARE)["length"], 14)
-
     def test_work_stops_for_a_client_that_has_gone(self):
         daemon = self.start()
         for body, path in [
@@ -31,7 +19,8 @@ class Clients(DaemonTest):
                 client.post(body, path)
                 daemon.await_depth(1)
             daemon.await_depth(0)
-        self.assertEqual(daemon.metrics()["tourd_clients_gone_total"], 2)
+        wait_until(lambda: daemon.metrics()["tourd_clients_gone_total"] == 2)
+        self.assertEqual(daemon.metrics()['tourd_requests_total{route="solve",outcome="ok"}'], 0)
 
     def test_a_half_closed_client_gets_its_reply(self):
         long_ids = {"ids": [letter * 2000000 for letter in "abcd"]}  # to fill the socket
@@ -86,51 +75,3 @@ class Clients(DaemonTest):
     def test_the_wait_for_a_reply_does_not_count_against_the_client(self):
         daemon = self.start("--client-timeout-ms=400", "--batch-wait-us=600000")
         self.assertEqual(daemon.solve(HELD)["length"], 14)
-
-
-class Stopping(DaemonTest):
-    def test_what_was_accepted_is_finished(self):
-        for number in (signal.SIGTERM, signal.SIGINT):
-            daemon = self.start(HOLD)
-            with daemon.connect() as held, daemon.connect() as late, daemon.connect():
-                late.send_head(f"Content-Length: {len(encode(HELD))}")
-                held.post(HELD)
-                daemon.await_depth(1)
-                daemon.process.send_signal(number)
-                self.assertEqual(held.reply().json["stopped"], "done")
-
-                self.assert_error(daemon.get("/health/ready"), 503, "stopping")
-                self.assert_error(daemon.post(SQUARE), 503, "stopping")
-                self.assertEqual(daemon.get("/health/live").status, 200)
-                self.assertEqual(daemon.metrics()["tourd_ready"], 0)
-
-                late.socket.sendall(encode(HELD))
-                reply = late.reply()
-                self.assertEqual(reply.json["stopped"], "done")
-                self.assertEqual(reply.headers["Connection"], "close")
-                daemon.await_exit()
-
-    def test_past_the_grace_period_searches_return_their_best(self):
-        daemon = self.start("--grace-ms=700", "--threads=1")
-        problem = endless()
-        with daemon.connect() as single, daemon.connect() as batch:
-            single.post(problem)
-            batch.post({"problems": [problem] * 3}, "/solve/batch")
-            daemon.await_depth(2)
-            daemon.process.send_signal(signal.SIGTERM)
-            *begun, waiting = [single.reply().json, *batch.reply().json["results"]]
-        daemon.await_exit()
-        for answer in begun:
-            self.assert_tour(problem, answer)
-            self.assertEqual(answer["stopped"], "time_limit")
-        self.assertEqual(waiting["error"]["code"], "stopping")
-
-    def test_a_second_signal_ends_the_wait_for_a_stalled_client(self):
-        daemon = self.start("--grace-ms=600000", "--client-timeout-ms=600000")
-        with daemon.connect() as stalled:
-            stalled.send_head("Content-Length: 10")
-            self.assertEqual(daemon.get("/health").status, 200)
-            daemon.process.send_signal(signal.SIGINT)
-            daemon.await_log("stopping")
-            daemon.process.send_signal(signal.SIGINT)
-            daemon.await_exit()

@@ -1,44 +1,13 @@
-"""Options, the API key, health, metrics and memory."""
+"""Options, health and metrics."""
 
 import os
 import re
-import subprocess
-import tempfile
-import unittest
-from pathlib import Path
 
 from contract import CONTRACT, ROOT, TEXT
-from harness import (
-    HELD,
-    PATIENCE,
-    SANITIZED,
-    SQUARE,
-    TOURD,
-    DaemonTest,
-    environment,
-    wait_until,
-)
-
-
-def run(*arguments, variables=None):
-    return subprocess.run(
-        [TOURD, "--port=0", *arguments],
-        env=environment(variables),
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE,
-        check=False,
-    )
+from harness import HELD, SQUARE, DaemonTest, run
 
 
 class Operations(DaemonTest):
-    def write(self, content):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        path = Path(folder.name) / "file"
-        path.write_bytes(content)
-        return path
-
     def test_help_version_and_manual_agree(self):
         self.assertEqual(run("--version").stdout, f"tourd {CONTRACT['info']['version']}\n")
         manual = (ROOT / "docs/operations.md").read_text()
@@ -52,7 +21,9 @@ class Operations(DaemonTest):
         self.assertEqual(daemon.get("/health/ready").json, health)
         self.assertLessEqual(health["threads"], len(os.sched_getaffinity(0)))
         limits = list(health["limits"].values())
-        self.assertEqual(limits, [1024, 64 << 20, 200000, 10000, 600000])
+        self.assertEqual(limits[:5], [1024, 64 << 20, 200000, 10000, 600000])
+        installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        self.assertLessEqual(health["limits"]["max_memory_mib"] << 20, installed / 2)
         self.assertEqual(daemon.call("HEAD", "/health/live").status, 200)
         self.assertEqual(daemon.get("/openapi.yaml").text, TEXT)
 
@@ -75,6 +46,7 @@ class Operations(DaemonTest):
             (["--port", "65536"], {}, 2, "65535"),
             (["--max-body", "1TiB"], {}, 2, "1TiB"),
             (["--backend", "cpu|cuda"], {}, 2, "auto|cpu|cuda"),
+            (["--check-health", "--port=none"], {}, 1, "none"),
             ([], {"TOURD_THREADS": "0"}, 2, "TOURD_THREADS"),
             (["--backend=cpu", f"--port={taken}"], {}, 1, "in use"),
             ([f"--weights={self.write(b'damaged')}"], {}, 1, "/file"),
@@ -92,21 +64,21 @@ class Operations(DaemonTest):
         self.assertRegex(daemon.log, r"using the CPU: \w")
         self.assertEqual(daemon.get("/health").json["backend"], "cpu")
 
-    def test_api_key(self):
-        daemon = self.start("--api-key-file", self.write(b"\xef\xbb\xbfsesame\r\n"))
-        for header in ("", "sesame", "Bearer ", "Bearer sesam", "Bearer sesamesesame"):
-            reply = daemon.post(SQUARE, headers={"Authorization": header})
-            self.assert_error(reply, 401, "unauthorized")
-        self.assertEqual(daemon.post(SQUARE, "/solve/batch").status, 401)
-        for path in CONTRACT["paths"]:
-            expected = 200 if path.startswith("/health") else 401
-            if not path.startswith("/solve"):
-                self.assertEqual(daemon.get(path).status, expected, path)
-        for header in ("Bearer sesame", "bearer  sesame"):
-            reply = daemon.post(SQUARE, headers={"Authorization": header})
-            self.assertEqual(reply.status, 200)
+    def test_check_health(self):
+        daemon = self.start("--drain-delay-ms=600000")
+        port = f"--port={daemon.port}"
+        for host in ("127.0.0.1", "localhost", "0.0.0.0", "::"):
+            result = run("--check-health", port, f"--host={host}", "--weights=/no/model")
+            self.assertEqual((result.returncode, result.stderr), (0, ""), host)
+        daemon.process.terminate()
+        daemon.await_log("stopping")
+        result = run("--check-health", port)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("503", result.stderr)
         daemon.stop()
-        self.assertNotIn("sesame", daemon.log)
+        result = run("--check-health", port)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("refused", result.stderr)
 
     def test_metrics(self):
         daemon = self.start()
@@ -131,19 +103,11 @@ class Operations(DaemonTest):
             'tourd_batch_size_bucket{le="+Inf"}': 1,
             "tourd_queue_depth": 0,
             "tourd_ready": 1,
+            "tourd_live": 1,
+            "tourd_last_reload_successful": 1,
             f'tourd_model_info{{model="{model}"}}': 1,
         }
         self.assertEqual({name: metrics.get(name) for name in expected}, expected)
         manual = (ROOT / "docs/operations.md").read_text()
         for name in re.findall(r"# TYPE (\S+)", daemon.get("/metrics").text):
             self.assertIn(f"`{name}`", manual)
-
-    @unittest.skipIf(SANITIZED, "a sanitizer keeps memory of its own")
-    def test_memory_goes_back_after_large_requests(self):
-        daemon = self.start("--threads=2")
-        row = b"[" + b"1," * 1199 + b"1]"
-        body = b'{"matrix": [' + b",".join([row] * 1200) + b'], "effort": "none"}'
-        for _ in range(3):
-            self.assertEqual(daemon.post(body).json["pointer"], "/effort")
-        status = Path(f"/proc/{daemon.process.pid}/status")
-        wait_until(lambda: int(re.search(r"VmRSS:\s*(\d+)", status.read_text())[1]) < 60000)

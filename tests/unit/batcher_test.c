@@ -40,7 +40,8 @@ static void run(struct rig *rig, int streams, const int *views, double batch_vie
     struct error error;
     struct arena arena = {0};
     assert_ok(solver_open(&rig->solver, &(struct solver_options){.cores = 1}, &error), &error);
-    struct batcher *batcher = batcher_open(&rig->solver, 0, &rig->metrics, &error);
+    struct batcher *batcher =
+        batcher_open(&rig->solver, (struct batcher_options){0}, &rig->metrics, &error);
     assert_ok(batcher, &error);
     rig->solver.device->streams = streams;
     sem_init(&rig->gate, 0, 0);
@@ -130,7 +131,7 @@ TEST(long_problems_go_alone_and_leave_a_stream_to_small_ones) {
     assert_ok(solver_open(&solver, &(struct solver_options){.cores = 1}, &error), &error);
     net_close(solver.net);
     solver.net = net_open(random_weights(small_architecture(true), &arena), solver.device, &error);
-    struct batcher *batcher = batcher_open(&solver, 0, &metrics, &error);
+    struct batcher *batcher = batcher_open(&solver, (struct batcher_options){0}, &metrics, &error);
     assert_ok(solver.net && batcher, &error);
     struct ops ops = *(traffic.own = solver.device->ops);
     ops.rollout = hold_long_rollouts;

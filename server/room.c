@@ -1,0 +1,74 @@
+#include "server/room.h"
+
+enum {
+    SMALL_UPLOAD = 64 << 10,
+    SMALL_WORK = 8 << 20,
+    MIB = 1 << 20,
+};
+
+static size_t large_share(size_t whole) {
+    return whole - whole / 8;
+}
+
+void claim_set(struct claim *claim, size_t bytes) {
+    claim->room->claimed += bytes - claim->bytes;
+    claim->bytes = bytes;
+}
+
+static enum failure claim_under(struct claim *claim, size_t bytes, size_t ceiling,
+                                struct error *error) {
+    struct room *room = claim->room;
+    if (bytes <= claim->bytes) {
+        claim_set(claim, bytes);
+        return FAILURE_NONE;
+    }
+    if (bytes > ceiling) {
+        error_set(error, ERROR_LIMIT,
+                  "the request needs about %zu MiB of memory, and may have %zu of the limit of %zu "
+                  "MiB; --max-memory-mib raises it",
+                  bytes / MIB + 1, ceiling / MIB, room->memory / MIB);
+        return FAILURE_LIMIT;
+    }
+    const size_t more = bytes - claim->bytes;
+    for (size_t claimed = room->claimed; claimed + more <= ceiling;)
+        if (atomic_compare_exchange_weak(&room->claimed, &claimed, claimed + more)) {
+            claim->bytes = bytes;
+            return FAILURE_NONE;
+        }
+    error_set(error, ERROR_MEMORY,
+              "other requests leave too little of the limit of %zu MiB of memory; "
+              "--max-memory-mib raises it",
+              room->memory / MIB);
+    return FAILURE_MEMORY_FULL;
+}
+
+enum failure claim_for_upload(struct claim *claim, size_t bytes, struct error *error) {
+    const size_t memory = claim->room->memory;
+    return claim_under(claim, bytes, bytes <= SMALL_UPLOAD ? memory : memory / 2, error);
+}
+
+enum failure claim_for_work(struct claim *claim, size_t bytes, struct error *error) {
+    const size_t memory = claim->room->memory;
+    return claim_under(claim, bytes, bytes <= SMALL_WORK ? memory : large_share(memory), error);
+}
+
+enum failure place_for_long_work(struct place *place, struct error *error) {
+    struct room *room = place->room;
+    const int most = (int)large_share(room->places);
+    for (int taken = room->long_places; !place->is_long;) {
+        if (taken >= most) {
+            error_set(error, ERROR_LIMIT,
+                      "the queue is at its limit of %d long requests; --max-queue raises it", most);
+            return FAILURE_QUEUE_FULL;
+        }
+        if (atomic_compare_exchange_weak(&room->long_places, &taken, taken + 1) &&
+            atomic_exchange(&place->is_long, true))
+            room->long_places--; // another of its problems was first
+    }
+    return FAILURE_NONE;
+}
+
+void place_leave(struct place *place) {
+    if (atomic_exchange(&place->is_long, false))
+        place->room->long_places--;
+}

@@ -1,0 +1,41 @@
+// The room that requests share: memory, and places in the queue. An eighth of each is kept for
+// small requests. Any thread may call these functions.
+//
+// Those that return a failure give its detail in `error`.
+#pragma once
+
+#include "proto/failure.h"
+
+#include <stdatomic.h>
+
+// The caller sets the first two fields and zeroes the others.
+struct room {
+    size_t memory;
+    int places;
+
+    atomic_size_t claimed;
+    atomic_int long_places; // taken by requests that are not small
+};
+
+// Memory that is set aside for one owner. It starts as {.room = room}.
+struct claim {
+    struct room *room;
+    size_t bytes;
+};
+
+// These change the size of a claim. Uploads get only half of the memory, so that there is some to
+// work on them with.
+enum failure claim_for_upload(struct claim *claim, size_t bytes, struct error *error);
+enum failure claim_for_work(struct claim *claim, size_t bytes, struct error *error);
+
+// Whatever room there is: for memory that is already in use, or for 0.
+void claim_set(struct claim *claim, size_t bytes);
+
+// A request's place in the queue, which its problems share. It starts as {.room = room}.
+struct place {
+    struct room *room;
+    atomic_bool is_long;
+};
+
+enum failure place_for_long_work(struct place *place, struct error *error);
+void place_leave(struct place *place);
