@@ -147,10 +147,10 @@ static void print_statuses(const struct tally *tally, const char *format, const 
     }
 }
 
-static void print_csv(const struct load *load, const struct tally *tally, long requests) {
+static void print_csv(const struct load *load, const struct tally *tally) {
     printf("connections,rate,seconds,requests,tours_per_second,p50_ms,p90_ms,p99_ms,p99.9_ms,"
            "max_ms,cut_short,no_reply,statuses\n%d,%g,%.3f,%ld,%.1f,",
-           load->connections, load->rate, tally->seconds, requests,
+           load->connections, load->rate, tally->seconds, tally->requests,
            (double)tally->statuses[200] / tally->seconds);
     for (int i = 0; i < COUNT(PERCENTILES); i++) {
         if (tally->statuses[200] > 0)
@@ -162,8 +162,8 @@ static void print_csv(const struct load *load, const struct tally *tally, long r
     putchar('\n');
 }
 
-static void print_text(const struct load *load, const struct tally *tally, long requests) {
-    printf("Requests    %ld in %.2f s, on %d connection%s", requests, tally->seconds,
+static void print_text(const struct load *load, const struct tally *tally) {
+    printf("Requests    %ld in %.2f s, on %d connection%s", tally->requests, tally->seconds,
            load->connections, load->connections > 1 ? "s" : "");
     if (load->rate > 0)
         printf(", due at %g a second", load->rate);
@@ -179,10 +179,8 @@ static void print_text(const struct load *load, const struct tally *tally, long 
 }
 
 static bool report(const struct bench *bench, const struct tally *tally, struct error *error) {
-    long requests = 0;
-    for (int status = 0; status < STATUSES; status++)
-        requests += tally->statuses[status];
-    (bench->csv ? print_csv : print_text)(&bench->load, tally, requests);
+    const long requests = tally->requests;
+    (bench->csv ? print_csv : print_text)(&bench->load, tally);
     fflush(stdout);
     return requests == tally->statuses[200] ||
            error_set(error, ERROR_SYSTEM, "%ld of %ld requests got no tour",

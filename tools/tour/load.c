@@ -56,6 +56,7 @@ static void send_one(const struct sender *sender, long index, double due) {
     const bool cut_short =
         status == 200 && memmem(reply.begin, span_size(reply), CUT_SHORT, strlen(CUT_SHORT));
     pthread_mutex_lock(&run->lock);
+    run->tally->requests++;
     run->tally->statuses[status % STATUSES]++;
     run->tally->cut_short += cut_short;
     if (status == 200)
@@ -133,6 +134,8 @@ bool load_run(const struct load *load, struct tally *tally, struct error *error)
     for (int i = 0; i < started; i++)
         pthread_join(senders[i].thread, NULL);
     tally->seconds = clock_now() - run.began;
+    if (load->rate > 0) // the last request has its share of the time too
+        tally->seconds = fmax(tally->seconds, (double)tally->requests / load->rate);
     for (int i = 0; i < started; i++)
         connection_close(senders[i].connection);
     status_close(&run.status);

@@ -16,6 +16,7 @@ struct load {
 
 struct tally {
     double seconds;
+    long requests;
     long statuses[STATUSES]; // [0] counts the requests that got no reply
     long cut_short;          // replies that say that the time limit ended the search
     struct error failure;    // why one request got no reply

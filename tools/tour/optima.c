@@ -17,6 +17,13 @@ static int column_of(const struct table *table, int row, const char *name) {
     return -1;
 }
 
+// 2,085 and 2.085 each have two meanings.
+static bool read_length(const char *cell, double *length) {
+    const char *mark = strpbrk(cell, ".,");
+    return !(mark && strspn(mark + 1, "0123456789") == 3) &&
+           numeral_read(cell, mark ? *mark : '.', length) && *length >= 0;
+}
+
 static bool find_row(const struct table *table, int header, const char *name, double *optimum,
                      struct error *error) {
     const int names = column_of(table, header, "name"),
@@ -24,9 +31,9 @@ static bool find_row(const struct table *table, int header, const char *name, do
     for (int row = header + 1; row < table->count; row++) {
         const char *cell = table_cell(table, row, optima);
         if (cell_says(table_cell(table, row, names), name) && !cell_is_blank(cell))
-            return (!strpbrk(cell, ".,") && numeral_read(cell, '.', optimum) && *optimum >= 0) ||
+            return read_length(cell, optimum) ||
                    error_set(error, ERROR_INVALID,
-                             "row %d: the optimum must be a whole number, but is %s",
+                             "row %d: the optimum %s must be a number with no mark for thousands",
                              table->rows[row].number, text_quoted(cell).text);
     }
     return true;
