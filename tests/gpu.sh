@@ -179,9 +179,9 @@ part_bench() {
 part_load() {
     local loads=("100,1,2000" "100,32,50000" "100,256,200000" "300,64,5000" "1000,4,100")
     ! $rehearsing || loads=("12,1,3" "12,4,12")
-    begin_part tourd http_load
+    begin_part tourd tour
     measure "load over HTTP" tests/cuda/load.sh "$folder/tourd" "$module" \
-        "$folder/tests/http_load" "${loads[@]}"
+        "$folder/tour" "${loads[@]}"
 }
 
 # part_train FOLDER [OPTION]...

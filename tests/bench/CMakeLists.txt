@@ -3,7 +3,7 @@ target_link_libraries(search_bench tour-core)
 
 add_library(bench-timings OBJECT timings.c)
 target_link_libraries(bench-timings PUBLIC tour-server)
-foreach(name device_bench http_load rollout_bench)
+foreach(name device_bench rollout_bench)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} bench-timings)
 endforeach()

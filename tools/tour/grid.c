@@ -15,10 +15,14 @@ static bool too_many(struct error *error) {
 static bool split(struct axis *axis, struct setting setting, struct arena *arena,
                   struct error *error) {
     char *rest = arena_print(arena, "%s", setting.value);
+    if (!rest) {
+        error_no_memory(error);
+        return false;
+    }
     axis->name = setting.name;
     while (rest && axis->count < MAX_VARIANTS)
         axis->values[axis->count++] = strsep(&rest, ",");
-    return arena->failed ? error_no_memory(error) : !rest || too_many(error);
+    return !rest || too_many(error);
 }
 
 // Counts through the combinations, the last axis fastest. Returns false after the last.

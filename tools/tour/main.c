@@ -1,5 +1,4 @@
 // tour: finds the command, and turns how it ended into an exit status.
-#include "core/base/macros.h"
 #include "tools/tour/command.h"
 #include "tools/tour/files.h"
 #include "tools/tour/interrupt.h"
@@ -10,14 +9,14 @@
 
 enum { EXIT_BAD_INPUT = 2, EXIT_NO_TOUR = 3, EXIT_SIGNAL = 128 };
 
-static const struct command *const COMMANDS[] = {&SOLVE, &PLOT, &GENERATE, &EVAL, &BENCH};
+static const struct command *const COMMANDS[] = {&SOLVE, &PLOT, &GENERATE, &EVAL, &BENCH, NULL};
 
 static void print_help(FILE *out) {
     fputs("Usage: tour COMMAND [OPTION]... [ARGUMENT]...\n"
           "Finds shortest tours, with no daemon, and measures how well that is done.\n"
           "\nCommands:\n",
           out);
-    for (int i = 0; i < COUNT(COMMANDS); i++)
+    for (int i = 0; COMMANDS[i]; i++)
         fprintf(out, "  %-10s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\n\"tour COMMAND --help\" tells more, and \"tour --version\" prints the version.\n"
           "\nExamples:\n"
@@ -34,7 +33,7 @@ static void print_help(FILE *out) {
 }
 
 static const struct command *find_command(const char *name, struct error *error) {
-    for (int i = 0; i < COUNT(COMMANDS); i++)
+    for (int i = 0; COMMANDS[i]; i++)
         if (strcmp(name, COMMANDS[i]->name) == 0)
             return COMMANDS[i];
     if (file_exists(name))

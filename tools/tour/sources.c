@@ -197,7 +197,9 @@ static bool read_file(struct pass *pass, const char *path, struct arena *arena,
 bool source_read(const struct collection *source, const struct reader *reader,
                  struct error *error) {
     struct pass pass = {source, reader, .left = reader->count ? reader->count : INT_MAX};
-    bool ok = source->paths || read_task(&pass, error);
+    if (!source->paths)
+        return read_task(&pass, error);
+    bool ok = true;
     for (int i = 0; ok && i < source->path_count && pass.left > 0; i++) {
         struct arena arena = {0};
         ok = read_file(&pass, source->paths[i], &arena, error);
