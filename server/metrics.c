@@ -112,9 +112,8 @@ static void write_outcomes(struct buffer *out, const struct metrics *metrics) {
                     ROUTE_NAMES[route], failure_code(failure), metrics->requests[route][failure]);
     write_head(out, "tourd_problems_total", "counter", "Problems worked on, alone or in a batch.");
     for (int failure = 0; failure < FAILURES; failure++)
-        if (failure == FAILURE_NONE || metrics->problems[failure] > 0)
-            buffer_format(out, "tourd_problems_total{outcome=\"%s\"} %" PRIu64 "\n",
-                          failure_code(failure), metrics->problems[failure]);
+        buffer_format(out, "tourd_problems_total{outcome=\"%s\"} %" PRIu64 "\n",
+                      failure_code(failure), metrics->problems[failure]);
     write_single(out, "tourd_problems_cut_short_total", "counter",
                  "Problems answered with the best tour so far.", (double)metrics->cut_short);
     write_single(out, "tourd_clients_gone_total", "counter",
