@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(tourd VERSION 0.1.0 LANGUAGES C)
 
 option(TOUR_TESTS "Build the tests and benchmarks" OFF)
@@ -23,6 +23,7 @@ if(TOUR_SANITIZE)
   add_link_options(-fsanitize=${TOUR_SANITIZE})
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>")
+add_link_options(LINKER:-z,relro,-z,now)
 add_compile_definitions(_GNU_SOURCE TOUR_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 
@@ -45,6 +46,9 @@ add_subdirectory(cuda)
 add_subdirectory(proto)
 add_subdirectory(server)
 add_subdirectory(tools)
+
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(TOUR_TESTS)
   enable_testing()

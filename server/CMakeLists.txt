@@ -10,5 +10,3 @@ include(page.cmake)
 
 add_executable(tourd main.c)
 target_link_libraries(tourd tour-server)
-# The CUDA module lies beside the program.
-set_target_properties(tourd PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")

@@ -1,6 +1,5 @@
 add_executable(tour-train train/main.c train/options.c train/report.c)
 target_link_libraries(tour-train PRIVATE tour-core)
-set_target_properties(tour-train PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 
 # Only libcurl's header is needed here: `tour bench` loads the library when it runs.
 require_library(curl curl/curl.h)
@@ -8,7 +7,6 @@ file(GLOB sources CONFIGURE_DEPENDS tour/*.c)
 add_executable(tour ${sources})
 target_include_directories(tour SYSTEM PRIVATE ${curl_INCLUDE_DIR})
 target_link_libraries(tour PRIVATE tour-proto ${CMAKE_DL_LIBS})
-set_target_properties(tour PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
 
 include(GNUInstallDirs)
 function(add_man_page program summary)
