@@ -1,4 +1,7 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(NOT Python3_FOUND) # as on a GPU machine; tests/run.sh installs it
+  return()
+endif()
 
 set(environment TEST_TOUR=$<TARGET_FILE:tour> TEST_TOURD=$<TARGET_FILE:tourd>
   TEST_SANITIZE=${TOUR_SANITIZE} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/e2e)
