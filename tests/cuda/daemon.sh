@@ -14,7 +14,7 @@ start_daemon() {
     LD_LIBRARY_PATH=$(dirname "$2")${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} \
         "$1" --backend cuda --host 127.0.0.1 --port 0 2>"$work/log" &
     daemon=$!
-    trap 'kill $daemon 2>/dev/null || true; head -n 20 "$work/log" >&2; rm -r "$work"' EXIT
+    trap '(($? == 0)) || tail -n 20 "$work/log" >&2; kill $daemon 2>/dev/null || true; rm -r "$work"' EXIT
     until [[ $(<"$work/log") =~ ready\ on\ http://127\.0\.0\.1:([0-9]+) ]]; do
         kill -0 $daemon 2>/dev/null || fail "The daemon did not start."
         ((SECONDS < 200)) || fail "The daemon is still not ready."
