@@ -67,6 +67,20 @@ static bool check_width(const struct sheet *sheet, int row, struct error *error)
                      width);
 }
 
+// So may one with fewer, if a stray quote has joined two of them.
+static bool check_quotes(const struct sheet *sheet, int row, struct error *error) {
+    const struct table *table = &sheet->table;
+    for (int i = 0; table->rows[row].width < sheet->width && i < table->rows[row].width; i++) {
+        const char *quote = strchr(table_cell(table, row, i), '"');
+        if (quote && strchr(quote, sheet->dialect.delimiter))
+            return error_set(error, ERROR_INVALID,
+                             "row %d has too few cells, and a stray quotation mark in column %d: "
+                             "double each one that is part of the text",
+                             table->rows[row].number, i + 1);
+    }
+    return true;
+}
+
 // Files that were joined end to end have the header again.
 static bool list_rows(struct sheet *sheet, const struct reading *reading, struct error *error) {
     const struct table *table = &sheet->table;
@@ -79,7 +93,7 @@ static bool list_rows(struct sheet *sheet, const struct reading *reading, struct
             table->rows[columns->header != NO_ROW ? columns->header : columns->first].width;
     int n = 0;
     for (int row = columns->first; row < table->count; row++) {
-        if (!check_width(sheet, row, error))
+        if (!check_width(sheet, row, error) || !check_quotes(sheet, row, error))
             return false;
         if (!repeats_header(sheet, row))
             rows[n++] = row;

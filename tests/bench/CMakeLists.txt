@@ -7,3 +7,6 @@ foreach(name device_bench rollout_bench)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} bench-timings)
 endforeach()
+
+add_executable(format_bench format_bench.c)
+target_link_libraries(format_bench tour-proto Lib::csv)

@@ -2,23 +2,14 @@
 
 import contextlib
 import os
-import shutil
 import socket
 import subprocess
 import tempfile
-import unittest
 from pathlib import Path
 
-from harness import PATIENCE, SQUARE, DaemonTest, wait_until
+from harness import PATIENCE, SQUARE, DaemonTest, need, wait_until
 
 os.environ["PATH"] += ":/usr/sbin:/sbin"
-
-
-def need(*tools):
-    missing = [tool for tool in tools if not shutil.which(tool)]
-    if missing:
-        required = os.environ.get("TEST_REQUIRE_TOOLS")
-        raise (AssertionError if required else unittest.SkipTest)(f"needs {', '.join(missing)}")
 
 
 def attempt(*command, **options):

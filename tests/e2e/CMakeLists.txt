@@ -11,5 +11,5 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 600
-    ENVIRONMENT "TEST_TOURD=$<TARGET_FILE:tourd>;TEST_SANITIZE=${TOUR_SANITIZE}")
+    ENVIRONMENT "TEST_TOURD=$<TARGET_FILE:tourd>;TEST_SANITIZE=${TOUR_SANITIZE};TEST_SHARED=${TOUR_SHARED}")
 endforeach()

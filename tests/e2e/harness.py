@@ -7,6 +7,7 @@ import math
 import os
 import random
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -63,6 +64,14 @@ def run(*arguments, variables=None):
         timeout=PATIENCE,
         check=False,
     )
+
+
+def need(*tools):
+    """Skips the test without these programs, or fails it where all must run."""
+    missing = [tool for tool in tools if not shutil.which(tool)]
+    if missing:
+        required = os.environ.get("TEST_REQUIRE_TOOLS")
+        raise (AssertionError if required else unittest.SkipTest)(f"needs {', '.join(missing)}")
 
 
 def wait_until(condition):

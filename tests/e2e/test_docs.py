@@ -1,44 +1,110 @@
-"""The manual's examples are run, and its fields are the contract's."""
+"""The manual's examples are run, its links lead somewhere, and its fields are the contract's.
+
+In a `console` block each `$` line is run, and must print what follows it, if anything does.
+`$ cat FILE` makes the file. A `python` or `js` block must print its last line's comment.
+"""
 
 import json
+import os
 import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
 
 from contract import ROOT, SCHEMAS
-from harness import SQUARE, DaemonTest
+from harness import PATIENCE, SQUARE, TOURD, DaemonTest, need
 
-# A curl line with its body, and then the reply, unless another curl line comes first.
-EXAMPLE = re.compile(
-    r"curl [^']*?:8080(/\S+)[^']*?-d '([^']*)'(?:(?:(?!curl ).)*?^(?=\{))?",
-    re.DOTALL | re.MULTILINE,
-)
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("models/*.md")]
+COMMAND = re.compile(r"^\$ ((?:[^\n'\\]|'[^']*'|\\.)*)\n(.*?)(?=^\$ |\Z)", re.DOTALL | re.MULTILINE)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def steady(value):
     """Without what differs from run to run, or in the last digits from machine to machine."""
     if isinstance(value, dict):
-        varying = ("timing_ms", "batch_size")
+        varying = (
+            "timing_ms",
+            "batch_size",
+            "device",
+            "threads",
+            "max_connections",
+            "max_memory_mib",
+        )
         return {k: None if k in varying else steady(v) for k, v in value.items()}
     if isinstance(value, list):
         return list(map(steady, value))
     return round(value, 4) if isinstance(value, float) else value
 
 
+def comparable(output):
+    return steady(json.loads(output)) if output.startswith("{") else output.strip()
+
+
 class Docs(DaemonTest):
     OPTIONS = ()
 
-    def test_examples(self):
-        for page in ("README.md", "docs/api.md"):
-            text = (ROOT / page).read_text()
-            examples = list(EXAMPLE.finditer(text))
-            self.assertTrue(examples, page)
-            for example in examples:
-                with self.subTest(example[0]):
-                    reply = self.daemon.post(example[2].encode(), example[1])
-                    if text.startswith("{", example.end()):
-                        shown, _ = json.JSONDecoder().raw_decode(text, example.end())
-                        self.assertEqual(steady(reply.json), steady(shown))
-                    else:
-                        self.assertEqual(reply.status, 200, reply.text)
+    def output(self, program, script, folder):
+        done = subprocess.run(
+            [*program, script.replace("localhost:8080", f"localhost:{self.daemon.port}")],
+            cwd=folder,
+            env=os.environ | {"PATH": f"{Path(TOURD).parent}:{os.environ['PATH']}"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
+    def check_command(self, command, shown, folder):
+        if made := re.fullmatch(r"cat (\S+)", command):
+            Path(folder, made[1]).write_text(shown)
+            return
+        need(*re.findall(r"\b(?:curl|jq)\b", command))
+        output = self.output(["bash", "-o", "pipefail", "-c"], command, folder)
+        if shown:
+            self.assertEqual(comparable(output), comparable(shown))
+        else:
+            self.assertNotIn('"detail"', output)
+
+    def test_commands(self):
+        self.assertTrue(blocks(ROOT / "README.md", "console"))
+        for page in PAGES:
+            with tempfile.TemporaryDirectory() as folder:
+                for block in blocks(page, "console"):
+                    self.assertRegex(block, COMMAND)
+                    for command, shown in COMMAND.findall(block):
+                        with self.subTest(command, page=page.name):
+                            self.check_command(command, shown, folder)
+
+    def test_programs(self):
+        runners = {"python": [sys.executable, "-c"], "js": ["node", "--input-type=module", "-e"]}
+        for language, runner in runners.items():
+            scripts = [script for page in PAGES for script in blocks(page, language)]
+            self.assertTrue(scripts)
+            for script in scripts:
+                with self.subTest(script):
+                    need(runner[0])
+                    shown = re.search(r"(?:#|//) (.*\n)\Z", script)[1]
+                    self.assertEqual(self.output(runner, script, None), shown)
+
+    def test_links(self):
+        for page in PAGES:
+            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+                with self.subTest(page=page.name, link=f"{path}#{anchor}"):
+                    target = page.parent / path if path else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors(target))
 
     def test_the_daemon_takes_the_contracts_fields(self):
         place = {"lat": 0, "lon": 0, "?": 0}
