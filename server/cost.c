@@ -54,6 +54,7 @@ size_t cost_solving_bytes(const struct job *job, const struct solver *solver,
     if (instance->metric == METRIC_MATRIX)
         bytes += 24 * n * n;
     if (job->rollouts && solver->device->streams == 0)
-        bytes += MIN(job->rollouts->views, pool_cores(solver->pool)) * n * 16384;
+        bytes += MIN(job->rollouts->views, pool_cores(solver->pool)) *
+                 rollouts_view_bytes(job->rollouts);
     return bytes;
 }

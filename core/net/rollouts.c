@@ -55,6 +55,13 @@ double rollouts_view_work(const struct rollouts *rollouts) {
     return (rollouts_view_tours(rollouts) + 8) * n * n + 6500 * n;
 }
 
+size_t rollouts_view_bytes(const struct rollouts *rollouts) {
+    const struct decoding *decoding = &rollouts->decoding;
+    const size_t n = rollouts->instance->n;
+    const size_t beam = decoding->decode == DECODE_BEAM ? decoding->width * (18 * n + 1200) : 0;
+    return 16384 * n + beam + (decoding->polish == POLISH_TWO_OPT ? sizeof(double) * n * n : 0);
+}
+
 void rollouts_view_points(const struct rollouts *rollouts, int view, float *points) {
     bool flip_first = view & 1, flip_second = view & 2, swap = view & 4;
     for (int i = 0; i < rollouts->instance->n; i++) {

@@ -51,6 +51,9 @@ int rollouts_view_tours(const struct rollouts *rollouts);
 // The work of one view, in the unit of a device's `batch_work`.
 double rollouts_view_work(const struct rollouts *rollouts);
 
+// About the memory that one view takes while it runs on the CPU.
+size_t rollouts_view_bytes(const struct rollouts *rollouts);
+
 // Writes the view's points, [n, 2].
 void rollouts_view_points(const struct rollouts *rollouts, int view, float *points);
 
