@@ -72,6 +72,11 @@ struct word scanner_word(struct scanner *scanner) {
     return word;
 }
 
+struct word scanner_whole_word(struct scanner *scanner) {
+    scanner_in_line(scanner);
+    return take_word(scanner, ' ');
+}
+
 bool scanner_sees_number(struct scanner *scanner) {
     return scanner_in_text(scanner) && strchr("0123456789+-.", *scanner->at);
 }

@@ -29,6 +29,9 @@ void scanner_skip_line(struct scanner *scanner);
 // The next word on this line, or an empty one. Colons, as in `NAME: x`, count as spaces here.
 struct word scanner_word(struct scanner *scanner);
 
+// The same, but only spaces end it, as they alone end a number.
+struct word scanner_whole_word(struct scanner *scanner);
+
 // Whether the next word, on this line or a later one, begins as a number does.
 bool scanner_sees_number(struct scanner *scanner);
 

@@ -11,7 +11,7 @@ struct shape {
 static struct shape measure_line(struct scanner scanner) {
     struct shape shape = {0};
     while (scanner_in_line(&scanner)) {
-        struct word word = scanner_word(&scanner);
+        struct word word = scanner_whole_word(&scanner);
         if (shape.has_tour)
             shape.nodes++;
         else if (strcmp(word.text, "output") == 0)
@@ -57,7 +57,7 @@ static bool read_matrix(struct scanner *scanner, int n, struct arena *arena,
 static bool read_reference(struct scanner *scanner, struct arena *arena, struct set_entry *entry,
                            struct error *error) {
     int n = entry->instance.n, last = 0;
-    scanner_word(scanner);
+    scanner_whole_word(scanner);
     entry->tour = scanner_tour(scanner, n, arena, error);
     if (!entry->tour || !scanner_stop(scanner, n, &last, error))
         return false;

@@ -37,6 +37,7 @@ TEST(lines_hold_points_or_matrices) {
 TEST(faults_are_named_with_their_line) {
     static const char *const cases[][2] = {
         {"\n0 0 1", "line 2: expected pairs of coordinates"},
+        {"0 0 1 1 :", "found 5 words"},
         {"0 0 1 1 output", "no closed tour"},
         {"0 0 1 1 2 2 output 1 2 3", "but there are 6 numbers"},
         {"0 0 1 1 2 2 output 1 2 3 2", "does not end with its first node"},
