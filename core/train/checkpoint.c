@@ -1,6 +1,7 @@
 #include "core/train/checkpoint.h"
 
 #include "core/base/file.h"
+#include "core/train/validation.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -66,28 +67,46 @@ static const char *fingerprint(const struct trainer *trainer, struct arena *aren
                        trainer->corpus.fingerprint);
 }
 
+// Fails unless the file has that tensor, with `count` finite numbers that are none below `least`.
+static bool restore_numbers(const struct safetensors *file, const char *name, size_t count,
+                            float least, float *numbers, struct error *error) {
+    const struct tensor *tensor = safetensors_find(file, name);
+    if (!tensor || tensor->count != count || strcmp(tensor->type, "F32") != 0)
+        return error_set(error, ERROR_INVALID, "tensor %s should have %zu numbers of type F32",
+                         name, count);
+    memcpy(numbers, tensor->data, count * sizeof *numbers);
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(numbers[i]) || numbers[i] < least)
+            return error_set(error, ERROR_INVALID, "tensor %s has %g at index %zu", name,
+                             numbers[i], i);
+    return true;
+}
+
+// The points that the curve has after a step.
+static int points_by(const struct recipe *recipe, int step) {
+    return (int)(((step + 1LL) * validation_times(recipe, recipe->steps) - 1) / recipe->steps);
+}
+
 static bool restore_moment(const struct safetensors *file, struct trainer *trainer, int moment,
                            struct arena *arena, struct error *error) {
     struct progress *progress = &trainer->progress;
-    const struct tensor *values = safetensors_find(file, "moment");
-    const struct tensor *curve = safetensors_find(file, "curve");
     const char *stored = safetensors_metadata(file, "fingerprint"),
                *own = fingerprint(trainer, arena);
     if (!own)
         return error_no_memory(error);
     progress->seconds = number(file, "seconds");
     progress->loss_sum = number(file, "loss_sum");
-    if (!values || values->count != trainer->weights->value_count || !curve || !stored ||
-        curve->count > MAX_CURVE_POINTS * CURVE_COLUMNS ||
-        isnan(progress->seconds + progress->loss_sum))
+    if (!stored || !isfinite(progress->seconds + progress->loss_sum))
         return error_set(error, ERROR_INVALID, "it is not the optimiser's state for these weights");
     if (strcmp(stored, own) != 0)
         return error_set(error, ERROR_INVALID,
                          "the weights or the --data have changed since it was saved");
-    memcpy(trainer->store.host.moments[moment], values->data, values->count * sizeof(float));
-    memcpy(progress->curve.points, curve->data, curve->count * sizeof(float));
-    progress->curve.count = (int)(curve->count / CURVE_COLUMNS);
-    return true;
+    progress->curve.count = points_by(trainer->recipe, progress->step);
+    const float least = moment == 1 ? 0 : -INFINITY; // the second is a mean of squares
+    return restore_numbers(file, "moment", trainer->weights->value_count, least,
+                           trainer->store.host.moments[moment], error) &&
+           restore_numbers(file, "curve", (size_t)progress->curve.count * CURVE_COLUMNS, -INFINITY,
+                           (float *)progress->curve.points, error);
 }
 
 bool checkpoint_restore(const struct checkpoint *checkpoint, struct trainer *trainer,

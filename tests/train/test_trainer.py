@@ -106,6 +106,26 @@ class TrainerTest(unittest.TestCase):
         self.assertIn("began with 4", self.train("run", "--resume", "--batch=8", status=2))
         self.assertIn("no checkpoint", self.train("other", "--resume", status=2))
 
+    def test_a_damaged_checkpoint_is_refused(self):
+        self.train("run", *SMALL, "--steps=5", "--stop-after=0.000001")
+        folder = self.folder / "run.checkpoint"
+        path = folder / "moment2-1.safetensors"
+        sound = path.read_bytes()
+        for damaged, words in [
+            (sound[:-4] + struct.pack("<f", float("nan")), "tensor moment has nan"),
+            (sound[:-4] + struct.pack("<f", -1), "tensor moment has -1"),
+            (sound.replace(b"F32", b"I32", 1), "numbers of type F32"),
+        ]:
+            path.write_bytes(damaged)
+            self.assertIn(words, self.train("run", "--resume", status=2))
+
+        path.write_bytes(sound)
+        for moment in ("moment1", "moment2"):
+            (folder / f"{moment}-1.safetensors").rename(folder / f"{moment}-5.safetensors")
+        weights = folder / "weights.safetensors"
+        weights.write_bytes(weights.read_bytes().replace(b'"step":"1"', b'"step":"5"'))
+        self.assertIn("tensor curve should have 10", self.train("run", "--resume", status=2))
+
     def test_a_run_overwrites_neither_its_data_nor_another_run(self):
         self.weights("data").write_text("\n".join(instances(3, 9)))
         log = self.train("data", *SMALL, "--steps=1", "--data=./data.safetensors", status=2)
