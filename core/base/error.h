@@ -22,9 +22,9 @@ enum error_kind {
 
 struct error {
     enum error_kind kind;
-    int stop;         // the stop at fault, so that a caller can add its id; otherwise -1
-    char pointer[64]; // a JSON pointer to the request field at fault; otherwise empty
-    char message[320];
+    int stop;          // the stop at fault, so that a caller can add its id; otherwise -1
+    char pointer[64];  // a JSON pointer to the request field at fault; otherwise empty
+    char message[320]; // one line of UTF-8, with no control characters
 };
 
 // These overwrite the whole error and return false, for `return error_set(...)`.

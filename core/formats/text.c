@@ -67,9 +67,6 @@ struct excerpt text_excerpt(const char *text, size_t size, const char *quote) {
     }
     snprintf(excerpt.text, sizeof excerpt.text, "%s%.*s%s%s", quote, (int)shown, text,
              shown < size ? "..." : "", quote);
-    for (char *at = excerpt.text; *at; at++) // a message is one line, and may go to a terminal
-        if ((unsigned char)*at < ' ')
-            *at = ' ';
     return excerpt;
 }
 
