@@ -4,7 +4,7 @@ file(GLOB support CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM support ${targets})
 
 # Only run.sh builds them. Other builds list them all the same, for clang-tidy.
-add_library(fuzz-support STATIC EXCLUDE_FROM_ALL ${support})
+add_library(fuzz-support OBJECT EXCLUDE_FROM_ALL ${support})
 target_link_libraries(fuzz-support PUBLIC tour-proto expat)
 
 foreach(source ${targets})

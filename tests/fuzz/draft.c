@@ -53,6 +53,7 @@ static void set_tensor(struct draft *draft, const char *name, char *rest) {
     if (tensor.count > MAX_VALUES)
         return;
     tensor.data = ARENA_NEW(draft->arena, float, tensor.count);
+    REQUIRE(draft->file.tensors); // which clang's analyser doubts
     *(old ? old : &draft->file.tensors[draft->file.count++]) = tensor;
 }
 
