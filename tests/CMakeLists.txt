@@ -7,6 +7,7 @@ add_compile_definitions(TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data" SHARED_DATA
 add_subdirectory(unit)
 add_subdirectory(e2e)
 add_subdirectory(cli)
+add_subdirectory(page)
 add_subdirectory(cuda)
 add_subdirectory(train)
 add_subdirectory(includes)
