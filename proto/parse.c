@@ -1,5 +1,6 @@
 #include "proto/parse.h"
 
+#include "core/base/json_guard.h"
 #include "core/base/macros.h"
 #include "proto/value.h"
 
@@ -95,10 +96,10 @@ json_t *parse_json(struct span text, const struct budget *budget, struct error *
     struct source source = {.text = text, .at = text.begin, .budget = budget};
     json_error_t fault;
     const size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES;
-    json_t *root = json_load_callback(read_piece, &source, flags, &fault);
+    json_t *root = json_guard_load_from(read_piece, &source, flags, &fault);
     if (!root && json_error_code(&fault) == json_error_numeric_overflow) {
         source.at = text.begin; // an integer beyond 64 bits needs the slower way of reading them
-        root = json_load_callback(read_piece, &source, flags | JSON_DECODE_INT_AS_REAL, &fault);
+        root = json_guard_load_from(read_piece, &source, flags | JSON_DECODE_INT_AS_REAL, &fault);
     }
     if (source.gave_up) {
         json_decref(root);

@@ -1,6 +1,7 @@
 #include "proto/span.h"
 
 #include "core/base/budget.h"
+#include "core/base/json_guard.h"
 #include "core/formats/text.h"
 
 #include <math.h>
@@ -142,7 +143,7 @@ json_t *span_value(struct span value) {
     if (span_begins(value, '[') || span_begins(value, '{'))
         return NULL;
     const size_t flags = JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL;
-    return json_loadb(value.begin, span_size(value), flags, NULL);
+    return json_guard_load(value.begin, span_size(value), flags, NULL);
 }
 
 size_t span_parsed_size(struct span text) {

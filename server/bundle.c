@@ -1,5 +1,6 @@
 #include "server/bundle.h"
 
+#include "core/base/json_guard.h"
 #include "server/cost.h"
 
 #include <limits.h>
@@ -140,10 +141,13 @@ static bool split(struct bundle *bundle, struct error *error) {
 static void begin(void *context) {
     struct bundle *bundle = context;
     struct error error;
+    const unsigned failures = json_guard_failures();
     if (split(bundle, &error)) {
         advance(bundle, 0);
         return;
     }
+    if (json_guard_failures() != failures)
+        error_no_memory(&error);
     if (!bundle->failure)
         bundle->failure = failure_of(error.kind);
     failure_write(&bundle->reply, bundle->failure, error.message, error.pointer);

@@ -41,8 +41,9 @@ size_t cost_reading_bytes(const struct input *input) {
         return 128 * size;
     if (input->format != FORMAT_JSON && input->format != FORMAT_GEOJSON)
         return 8 * size;
+    // A quarter more is for the journal of json_guard.h.
     const size_t tree = span_parsed_size(input->text);
-    return 2 * size + (tree <= (size_t)MAX_PARSED_MIB << 20 ? tree : 0);
+    return 2 * size + (tree <= (size_t)MAX_PARSED_MIB << 20 ? tree + tree / 4 : 0);
 }
 
 size_t cost_solving_bytes(const struct job *job, const struct solver *solver,

@@ -1,7 +1,7 @@
+#include "core/base/json_guard.h"
 #include "server/listener.h"
 #include "server/server.h"
 
-#include <jansson.h>
 #include <malloc.h>
 #include <stdlib.h>
 
@@ -41,6 +41,7 @@ int main(int argc, char **argv) {
                    : complain(&error, "", EXIT_FAILURE);
     keep_heaps_small();
     json_object_seed(0); // while there is one thread
+    json_guard_install();
     struct log *log = log_open(&error);
     if (!log)
         return complain(&error, "", EXIT_FAILURE);

@@ -53,26 +53,26 @@ bool refuse(struct server *server, struct call *call, enum failure failure, cons
     return false;
 }
 
-static bool add_real_header(struct call *call, const char *name, double number) {
-    struct buffer text = {0};
-    buffer_json_real(&text, number);
-    buffer_add(&text, "", 1);
-    const bool ok = !text.failed;
-    if (ok)
-        http_add_header(call, name, text.data);
-    buffer_free(&text);
-    return ok;
-}
-
 // What a file may have no place for.
 static bool describe_tour(struct call *call, const struct ticket *ticket) {
     const struct answer *answer = &ticket->job.answer;
-    http_add_header(call, "Tour-Metric", ticket->problem.metric);
-    http_add_header(call, "Tour-Method", METHOD_NAMES[answer->method]);
-    http_add_header(call, "Tour-Stopped", answer->cut_short ? "time_limit" : "done");
-    return add_real_header(call, "Tour-Length", answer->length) &&
-           (!ticket->problem.request.bound ||
-            add_real_header(call, "Tour-Lower-Bound", answer->lower_bound));
+    struct buffer numbers = {0};
+    buffer_json_real(&numbers, answer->length);
+    buffer_add(&numbers, "", 1);
+    const size_t second = numbers.size;
+    buffer_json_real(&numbers, answer->lower_bound);
+    buffer_add(&numbers, "", 1);
+    const bool ok = !numbers.failed;
+    if (ok) {
+        http_add_header(call, "Tour-Length", numbers.data);
+        if (ticket->problem.request.bound)
+            http_add_header(call, "Tour-Lower-Bound", numbers.data + second);
+        http_add_header(call, "Tour-Metric", ticket->problem.metric);
+        http_add_header(call, "Tour-Method", METHOD_NAMES[answer->method]);
+        http_add_header(call, "Tour-Stopped", answer->cut_short ? "time_limit" : "done");
+    }
+    buffer_free(&numbers);
+    return ok;
 }
 
 void respond_with_ticket(struct server *server, struct call *call, struct ticket *ticket) {

@@ -1,6 +1,7 @@
 #include "server/ticket.h"
 
 #include "core/base/clock.h"
+#include "core/base/json_guard.h"
 #include "core/base/macros.h"
 #include "proto/value.h"
 #include "server/cost.h"
@@ -90,8 +91,9 @@ static bool answer(struct ticket *ticket, struct error *error) {
     report->seconds[PHASE_TOTAL] = now - ticket->arrival;
     report->backend = service->solver.device->backend;
     report->batch_size = MAX(ticket->entry.batch_size, 1);
+    const unsigned failures = json_guard_failures();
     reply_write(&ticket->reply, &ticket->problem, answer, report);
-    if (ticket->reply.failed) {
+    if (ticket->reply.failed || json_guard_failures() != failures) {
         buffer_free(&ticket->reply);
         return error_no_memory(error);
     }
@@ -140,9 +142,12 @@ static void on_rolled_out(void *context) {
     enqueue(ticket, search_stage, lane_of(ticket, cost_search_seconds(&ticket->job)));
 }
 
+// It stays unset if memory runs out.
 static void set_deadline(struct ticket *ticket) {
-    ticket->job.budget.deadline =
-        ticket->arrival + problem_time_limit(&ticket->input, &ticket->service->limits);
+    const unsigned failures = json_guard_failures();
+    const double seconds = problem_time_limit(&ticket->input, &ticket->service->limits);
+    if (json_guard_failures() == failures)
+        ticket->job.budget.deadline = ticket->arrival + seconds;
 }
 
 static bool claim(struct ticket *ticket, size_t bytes, struct error *error) {
@@ -167,6 +172,7 @@ static bool may_grow(void *context, size_t size) {
 static bool read_problem(struct ticket *ticket, struct error *error) {
     if (*ticket->cancel)
         return error_set(error, ERROR_TIME, "cancelled");
+    const unsigned failures = json_guard_failures();
     if (isinf(ticket->job.budget.deadline))
         set_deadline(ticket);
     struct reader reader = {.ticket = ticket, .scratch = cost_reading_bytes(&ticket->input)};
@@ -179,7 +185,8 @@ static bool read_problem(struct ticket *ticket, struct error *error) {
                            &ticket->arena, error);
     ticket->arena.may_grow = NULL;
     ticket->arena.context = NULL;
-    return error_pass(error, &reader.refusal) && ok;
+    return error_pass(error, &reader.refusal) &&
+           (json_guard_failures() == failures ? ok : error_no_memory(error));
 }
 
 // Takes the room that solving needs, and sends the problem on to its first long stage.

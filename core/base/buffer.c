@@ -46,6 +46,7 @@ void buffer_unsigned(struct buffer *buffer, unsigned number) {
 }
 
 void *buffer_move(struct buffer *buffer, struct arena *arena) {
+    arena->failed |= buffer->failed;
     char *copy = buffer->failed ? NULL : ARENA_NEW(arena, char, buffer->size + 1);
     if (copy && buffer->size > 0)
         memcpy(copy, buffer->data, buffer->size);

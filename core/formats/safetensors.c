@@ -1,5 +1,6 @@
 #include "core/formats/safetensors.h"
 
+#include "core/base/json_guard.h"
 #include "core/base/macros.h"
 
 #include <endian.h>
@@ -122,7 +123,9 @@ bool safetensors_parse(const void *bytes, size_t size, struct arena *arena,
         return error_set(error, ERROR_INVALID, "truncated within its header");
 
     json_error_t cause;
-    json_t *header = json_loadb(text, header_size, JSON_REJECT_DUPLICATES, &cause);
+    json_t *header = json_guard_load(text, header_size, JSON_REJECT_DUPLICATES, &cause);
+    if (!header && json_error_code(&cause) == json_error_out_of_memory)
+        return error_no_memory(error);
     bool ok = header
                   ? read_header(header, text + header_size, size - header_size, arena, file, error)
                   : error_set(error, ERROR_INVALID, "its header is damaged at byte %zu",

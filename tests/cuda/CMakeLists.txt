@@ -2,7 +2,7 @@
 # the module's file name, so the programs load it from here as they would the real one.
 enable_language(CXX)
 
-add_library(tour-cuda-stand-in MODULE cublas.c fibres.c memory.c runtime.c tensor.c
+add_library(tour-cuda-stand-in MODULE cublas.c fibres.c memory.c runtime.c tensor.c trouble.c
             ${TOUR_CUDA_HOST_SOURCES} ${TOUR_CUDA_KERNELS})
 set_source_files_properties(${TOUR_CUDA_KERNELS} PROPERTIES LANGUAGE CXX COMPILE_FLAGS -xc++)
 set_target_properties(tour-cuda-stand-in PROPERTIES OUTPUT_NAME tour-cuda CXX_STANDARD 17

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 256, LARGEST_ALLOCATION = 1 << 30 };
+enum { ALIGNMENT = 256, LARGE_ALLOCATION = 8 << 20, LARGEST_ALLOCATION = 1 << 30 };
 
 struct allocation {
     struct allocation *next;
@@ -20,6 +20,9 @@ static struct allocation *allocations;
 static cudaError_t allocate(enum memory_kind kind, void **memory, size_t bytes) {
     if (stand_in_status() != cudaSuccess)
         return stand_in_status();
+    if (stand_in_has_trouble("full") ||
+        (bytes > LARGE_ALLOCATION && stand_in_has_trouble("crowded")))
+        return cudaErrorMemoryAllocation;
     struct allocation *allocation = malloc(sizeof *allocation);
     if (!allocation || bytes > LARGEST_ALLOCATION || posix_memalign(memory, ALIGNMENT, bytes)) {
         free(allocation);

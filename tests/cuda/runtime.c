@@ -155,6 +155,7 @@ cudaError_t stand_in_set_attribute(const void *kernel, enum cudaFuncAttribute at
 
 cudaError_t stand_in_launch(const cudaLaunchConfig_t *config, const void *kernel, work_fn *run,
                             const void *closure, size_t bytes) {
+    stand_in_hang_while("hung launches");
     const struct extent grid = config->gridDim, block = config->blockDim;
     if (grid.x == 0 || grid.x > INT32_MAX || grid.y == 0 || grid.y > MAX_GRID_Y || block.x == 0 ||
         block.x > MAX_THREADS || block.x % WARP || block.y != 1)
@@ -192,6 +193,9 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    stand_in_hang_while("hung waits");
+    if (stand_in_has_trouble("fault"))
+        stand_in_fault();
     pthread_mutex_lock(&gpu.lock);
     run_queue(stream);
     pthread_mutex_unlock(&gpu.lock);

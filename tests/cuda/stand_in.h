@@ -40,6 +40,11 @@ int stand_in_graph_launches(void);
 // From now on every call fails, as after a kernel's illegal access.
 void stand_in_fault(void);
 
+// trouble.c. Whether the file that STAND_IN_TROUBLE names says this: "fault", "hung waits",
+// "hung launches", "full", or "crowded", which leaves no room for a large allocation.
+bool stand_in_has_trouble(const char *name);
+void stand_in_hang_while(const char *name);
+
 // memory.c. Whether the bytes lie within one allocation of that kind.
 enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED };
 bool stand_in_holds(enum memory_kind kind, const void *memory, size_t bytes);
