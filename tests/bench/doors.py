@@ -10,6 +10,7 @@ import json
 import os
 import re
 import socket
+import statistics
 import subprocess
 import tempfile
 import time
@@ -24,12 +25,12 @@ MAX_MATRIX = 1000
 FAST = {"method": "search", "effort": "fast"}
 
 
-def mean_seconds(run):
-    """Over as many runs as a fifth of a second has room for. `run` gets the run's number."""
+def typical_seconds(run):
+    """The median of the runs that fit in a tenth of a second. `run` gets the number of each."""
     times = []
-    while sum(times) < 0.2 and len(times) < 300:
+    while sum(times) < 0.1 and len(times) < 100:
         times.append(run(len(times)))
-    return sum(times) / len(times)
+    return statistics.median(times)
 
 
 class Bench:
@@ -66,7 +67,7 @@ class Bench:
             stops = inputs.points(shape, n, self.seed + number)
             return self.post(inputs.as_coordinates(stops), settings)
 
-        return mean_seconds(run)
+        return typical_seconds(run)
 
     def files(self, n):
         """The same stops in each format: its name, text, path and media type."""
@@ -95,29 +96,32 @@ def formats(bench):
 
 def doors(bench):
     flags = [f"--{name}={value}" for name, value in FAST.items()] + ["--threads=1"]
-    start = mean_seconds(lambda _: bench.launch("tour", "--version"))
-    for n in bench.sizes[:-1] if len(bench.sizes) == len(SIZES) else bench.sizes:
+    start = typical_seconds(lambda _: bench.launch("tour", "--version"))
+    for n in bench.sizes:
         for name, text, path, kind in bench.files(n):
-            served = mean_seconds(lambda _, text=text, kind=kind: bench.post(text, FAST, kind))
+            served = typical_seconds(lambda _, text=text, kind=kind: bench.post(text, FAST, kind))
             if name in ("coordinates", "matrix"):
                 plain, plain_name = served, f"HTTP {name}"
-                count = max(2, 1000 // n)
+                count = max(1, 1000 // n)
                 batch = json.dumps({"problems": [json.loads(text) | FAST] * count})
-                batched = mean_seconds(lambda _, b=batch: bench.post(b, {}, path="/solve/batch"))
+                batched = typical_seconds(lambda _, b=batch: bench.post(b, {}, path="/solve/batch"))
                 yield f"HTTP batch of {name}, each", n, batched / count, plain_name, plain
             else:
                 yield f"HTTP {name}", n, served, plain_name, plain
-            alone = mean_seconds(lambda _, path=path: bench.launch("tour", "solve", path, *flags))
+            alone = typical_seconds(
+                lambda _, path=path: bench.launch("tour", "solve", path, *flags)
+            )
             yield f"tour solve {name}", n, alone, "HTTP + tour --version", served + start
 
 
 def shapes(bench):
+    fast = {}
     for extra, most in [
         ({}, 100_000),
         ({"bound": "true"}, 10_000),
         ({"closed": "false"}, 10_000),
         ({"metric": "manhattan"}, 10_000),
-        ({"effort": "standard"}, 10_000),
+        ({"effort": "standard"}, 1000),
         ({"effort": "standard", "method": "hybrid"}, 1000),
         ({"effort": "best"}, 100),
     ]:
@@ -131,7 +135,9 @@ def shapes(bench):
                 if shape != "uniform":
                     yield f"{shape}, {label}", n, seconds, "uniform", times["uniform", n]
                 elif extra:
-                    yield f"uniform, {label}", n, seconds, "fast", bench.solve(shape, n, FAST)
+                    yield f"uniform, {label}", n, seconds, "effort=fast", fast[n]
+                else:
+                    fast[n] = seconds
                 if not extra and n >= 1000 and shape != "roads":
                     tenth = times[shape, n // 10]
                     yield f"{shape}, {label}", n, seconds, "10 × a tenth of the stops", 10 * tenth
@@ -140,11 +146,12 @@ def shapes(bench):
 def decoders(bench):
     """The same number of tours by each decoder."""
     for n in (10, 100, 300):
-        greedy = {"method": "neural", "neural.augmentations": 2}
+        greedy = {"method": "neural", "neural.augmentations": 2, "neural.starts": n}
+        tens = {"neural.starts": n // 10, "neural.width": 10}
         plain = bench.solve("uniform", n, greedy)
         for name, extra in [
-            ("sample", {"neural.decode": "sample", "neural.width": 1}),
-            ("beam", {"neural.decode": "beam", "neural.width": n}),
+            ("sample", {"neural.decode": "sample"} | tens),
+            ("beam", {"neural.decode": "beam"} | tens),
             ("greedy + 2-opt", {"neural.polish": "two_opt"}),
         ]:
             yield f"neural, {name}", n, bench.solve("uniform", n, greedy | extra), "greedy", plain

@@ -1,5 +1,6 @@
 """Fresh stops of several shapes, and the same stops in each format."""
 
+import functools
 import heapq
 import json
 import math
@@ -39,6 +40,7 @@ def points(shape, n, seed):
     return [(round(x, 2), round(y, 2)) for x, y in SHAPES[shape](n, random.Random(seed))]
 
 
+@functools.cache
 def roads(n, seed):
     """Quickest times between n crossings of a street plan with one-way streets and main roads."""
     draw = random.Random(seed)
