@@ -19,22 +19,54 @@ paths:
         reply. A parameter sets the Problem's field of the same name, and wins over the body's.
       parameters:
         - {$ref: '#/components/parameters/RequestId'}
-        - {$ref: '#/components/parameters/method'}
-        - {$ref: '#/components/parameters/effort'}
-        - {$ref: '#/components/parameters/time_limit_ms'}
-        - {$ref: '#/components/parameters/seed'}
-        - {$ref: '#/components/parameters/bound'}
-        - {$ref: '#/components/parameters/metric'}
-        - {$ref: '#/components/parameters/start'}
-        - {$ref: '#/components/parameters/end'}
-        - {$ref: '#/components/parameters/start_id'}
-        - {$ref: '#/components/parameters/end_id'}
-        - {$ref: '#/components/parameters/closed'}
-        - {$ref: '#/components/parameters/augmentations'}
-        - {$ref: '#/components/parameters/starts'}
-        - {$ref: '#/components/parameters/decode'}
-        - {$ref: '#/components/parameters/width'}
-        - {$ref: '#/components/parameters/polish'}
+        - name: method
+          in: query
+          schema: {type: string, enum: [hybrid, neural, search]}
+        - name: effort
+          in: query
+          schema: {type: string, enum: [fast, standard, best]}
+        - name: time_limit_ms
+          in: query
+          schema: {type: number, exclusiveMinimum: 0}
+        - name: seed
+          in: query
+          schema: {type: integer, format: uint64, minimum: 0, maximum: 18446744073709551615}
+        - name: bound
+          in: query
+          schema: {type: boolean}
+        - name: metric
+          in: query
+          schema: {type: string, enum: [euclidean, manhattan, chebyshev, great_circle]}
+        - name: start
+          in: query
+          schema: {type: integer, minimum: 0}
+        - name: end
+          in: query
+          schema: {type: integer, minimum: 0}
+        - name: start_id
+          in: query
+          schema: {type: string}
+        - name: end_id
+          in: query
+          schema: {type: string}
+        - name: closed
+          in: query
+          schema: {type: boolean}
+        - name: neural.augmentations
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 8}
+        - name: neural.starts
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 2147483647}
+        - name: neural.decode
+          in: query
+          schema: {type: string, enum: [greedy, sample, beam]}
+        - name: neural.width
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 1024}
+        - name: neural.polish
+          in: query
+          schema: {type: string, enum: [none, two_opt]}
         - name: lat
           in: query
           description: The column of latitudes, by its name or its number from 1.
@@ -119,26 +151,9 @@ paths:
       summary: Many problems in, their results out in the same order
       description: >-
         A bad problem gets an error in its place, and the others are solved. Problems are taken up as
-        there is room, and each one's time limit runs from then. A parameter sets the field of the
-        same name in every problem.
+        there is room, and each one's time limit runs from then.
       parameters:
         - {$ref: '#/components/parameters/RequestId'}
-        - {$ref: '#/components/parameters/method'}
-        - {$ref: '#/components/parameters/effort'}
-        - {$ref: '#/components/parameters/time_limit_ms'}
-        - {$ref: '#/components/parameters/seed'}
-        - {$ref: '#/components/parameters/bound'}
-        - {$ref: '#/components/parameters/metric'}
-        - {$ref: '#/components/parameters/start'}
-        - {$ref: '#/components/parameters/end'}
-        - {$ref: '#/components/parameters/start_id'}
-        - {$ref: '#/components/parameters/end_id'}
-        - {$ref: '#/components/parameters/closed'}
-        - {$ref: '#/components/parameters/augmentations'}
-        - {$ref: '#/components/parameters/starts'}
-        - {$ref: '#/components/parameters/decode'}
-        - {$ref: '#/components/parameters/width'}
-        - {$ref: '#/components/parameters/polish'}
       requestBody:
         required: true
         content:
@@ -237,70 +252,6 @@ components:
         For the log and the reply. One that is not up to 128 letters, digits and -_.:/+=@; is
         replaced.
       schema: {type: string}
-    method:
-      name: method
-      in: query
-      schema: {type: string, enum: [hybrid, neural, search]}
-    effort:
-      name: effort
-      in: query
-      schema: {type: string, enum: [fast, standard, best]}
-    time_limit_ms:
-      name: time_limit_ms
-      in: query
-      schema: {type: number, exclusiveMinimum: 0}
-    seed:
-      name: seed
-      in: query
-      schema: {type: integer, format: int64, minimum: 0}
-    bound:
-      name: bound
-      in: query
-      schema: {type: boolean}
-    metric:
-      name: metric
-      in: query
-      schema: {type: string, enum: [euclidean, manhattan, chebyshev, great_circle]}
-    start:
-      name: start
-      in: query
-      schema: {type: integer, minimum: 0}
-    end:
-      name: end
-      in: query
-      schema: {type: integer, minimum: 0}
-    start_id:
-      name: start_id
-      in: query
-      schema: {type: string}
-    end_id:
-      name: end_id
-      in: query
-      schema: {type: string}
-    closed:
-      name: closed
-      in: query
-      schema: {type: boolean}
-    augmentations:
-      name: neural.augmentations
-      in: query
-      schema: {type: integer, minimum: 1, maximum: 8}
-    starts:
-      name: neural.starts
-      in: query
-      schema: {type: integer, minimum: 1, maximum: 2147483647}
-    decode:
-      name: neural.decode
-      in: query
-      schema: {type: string, enum: [greedy, sample, beam]}
-    width:
-      name: neural.width
-      in: query
-      schema: {type: integer, minimum: 1, maximum: 1024}
-    polish:
-      name: neural.polish
-      in: query
-      schema: {type: string, enum: [none, two_opt]}
 
   headers:
     RequestId:
@@ -446,7 +397,7 @@ components:
           exclusiveMinimum: 0
         seed:
           type: integer
-          format: int64
+          format: uint64
           minimum: 0
           maximum: 18446744073709551615
           default: 0

@@ -35,10 +35,13 @@ static bool check_origin(struct server *server, struct call *call) {
            refuse(server, call, FAILURE_CROSS_ORIGIN, "%s", error.message);
 }
 
-static bool check_batch_formats(struct server *server, struct call *call) {
+static bool check_batch(struct server *server, struct call *call) {
     if (format_of_content_type(http_header(call, "Content-Type")) != FORMAT_JSON)
         return refuse(server, call, FAILURE_MEDIA_TYPE,
                       "a batch must be JSON; POST each file to /solve");
+    if (http_query(call, &(struct setting){0}, 1) != 0)
+        return refuse(server, call, FAILURE_INVALID,
+                      "a batch takes no query string; set the fields in each problem");
     return format_of_accept(http_header(call, "Accept")) == FORMAT_JSON ||
            refuse(server, call, FAILURE_NOT_ACCEPTABLE,
                   "a batch is answered only in JSON; for a file, POST each problem to /solve");
@@ -60,7 +63,7 @@ static bool check_room(struct server *server, struct call *call) {
 // A request that will be refused is refused before its body takes up memory.
 static void let_in(struct server *server, struct call *call) {
     if (check_origin(server, call) &&
-        (call->record.route != ROUTE_BATCH || check_batch_formats(server, call)))
+        (call->record.route != ROUTE_BATCH || check_batch(server, call)))
         check_room(server, call);
 }
 

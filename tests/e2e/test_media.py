@@ -61,11 +61,11 @@ class Media(DaemonTest):
         source = (ROOT / "proto/settings.h").read_text()
         self.assertEqual(len(documented), int(re.search(r"KIND_COUNT = (\d+)", source)[1]))
 
-    def test_a_batch_is_json_and_takes_a_query(self):
+    def test_a_batch_is_json_alone(self):
         path, batch = "/solve/batch", {"problems": [SQUARE, SQUARE]}
         reply = self.daemon.post(ROWS.encode(), path, CSV)
         self.assert_error(reply, 415, "unsupported_media_type", "/solve")
         reply = self.daemon.post(batch, path, {"Accept": "text/csv"})
         self.assert_error(reply, 406, "not_acceptable", "/solve")
-        results = self.daemon.solve(batch, f"{path}?start=2")["results"]
-        self.assertEqual([result["tour"][0] for result in results], [2, 2])
+        reply = self.daemon.post(batch, f"{path}?start=2")
+        self.assert_error(reply, 400, "invalid_request", "query")
