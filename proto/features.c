@@ -45,6 +45,19 @@ static bool add_stop(struct reader *reader, const json_t *position, struct featu
     return reading_takes_stops(reader->reading, ++reader->n, "the GeoJSON", error);
 }
 
+// A reply walks through a feature once for each of its points, and so must not find them all there.
+static bool cut_geometry(struct reader *reader, struct span *feature, struct span geometry) {
+    struct buffer rest = {0};
+    buffer_add(&rest, feature->begin, geometry.begin - feature->begin);
+    buffer_text(&rest, "null");
+    buffer_add(&rest, geometry.end, feature->end - geometry.end);
+    const char *text = buffer_move(&rest, reader->reading->arena);
+    if (!text)
+        return error_no_memory(reader->error);
+    *feature = span_of(text);
+    return true;
+}
+
 static bool add_geometry(struct reader *reader, const json_t *geometry, struct span text,
                          struct span feature, struct span id) {
     const json_t *coordinates = json_object_get(geometry, "coordinates");
@@ -63,13 +76,12 @@ static bool add_geometry(struct reader *reader, const json_t *geometry, struct s
         ok = add_stop(reader, coordinates,
                       (struct feature){.position = span_member(text, "coordinates")}, id);
     } else {
-        const double own = (double)span_size(text);
+        ok = !feature.begin || cut_geometry(reader, &feature, text);
         for (struct walk walk = span_walk(span_member(text, "coordinates"));
              ok && walk_next(&walk);) {
             ok = (add_stop(reader, json_array_get(coordinates, walk.count - 1),
                            (struct feature){feature, walk.value}, id) ||
                   error_in_element(reader->error, walk.count - 1));
-            reader->repeated -= feature.begin ? own : 0;
         }
     }
     return ok || error_in_field(reader->error, "coordinates");
@@ -195,7 +207,8 @@ bool features_read(struct problem *problem, struct span text, const struct table
     if (options->id && !reader.has_ids)
         return error_set(error, ERROR_INVALID, "id is %s, but no feature has such a property",
                          text_quoted(options->id).text);
-    *features = (struct features){list.begin ? text : (struct span){0}, stops};
+    *features =
+        (struct features){list.begin ? text : (struct span){0}, stops, (size_t)reader.repeated};
     problem->features = features;
     problem->ids = reader.has_ids ? ids : NULL;
     problem->request.instance = instance_of_points(

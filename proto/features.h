@@ -10,12 +10,13 @@
 
 struct feature {
     struct span text;     // the Feature object, or {0} if the point was in none
-    struct span position; // for a feature of several points; otherwise {0}
+    struct span position; // for a feature of several points, whose text then has no geometry
 };
 
 struct features {
     struct span collection;      // the FeatureCollection, or {0}
     const struct feature *stops; // [n]
+    size_t repeated;             // the bytes of the features of several points, once for each point
 };
 
 // Of the options it takes the id and the metric.

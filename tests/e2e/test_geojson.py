@@ -65,6 +65,12 @@ class GeoJson(FileTest):
         lone = self.answer({"type": "Point", "coordinates": [1, 2]}, GEOJSON)["features"]
         self.assertEqual(lone[1]["geometry"]["coordinates"], [[1, 2], [1, 2]])
 
+    def test_a_long_multipoint_keeps_the_members_on_either_side(self):
+        line = {"type": "MultiPoint", "coordinates": [[i / 100, i % 7] for i in range(10000)]}
+        many = {"type": "Feature", "id": 7, "geometry": line, "properties": {"name": "all"}}
+        *stops, _ = self.answer(many, GEOJSON)["features"]
+        self.assertEqual([(s["id"], s["properties"]["name"]) for s in stops], [(7, "all")] * 10000)
+
     def test_the_line_is_cut_at_the_180th_meridian(self):
         route = self.answer(of_points([[179, -10], [-177, -18]]), GEOJSON)["features"][-1]
         parts = [
