@@ -99,6 +99,11 @@ paths:
           in: query
           description: Of a file that is not UTF-8, such as windows-1252.
           schema: {type: string}
+        - name: also
+          in: query
+          description: Formats to put in the answer's files. The reply must be JSON.
+          explode: false
+          schema: {type: array, minItems: 1, items: {type: string, enum: [json, csv, geojson, tsplib, svg]}}
       requestBody:
         required: true
         content:
@@ -493,6 +498,10 @@ components:
           type: integer
           minimum: 1
         timing_ms: {$ref: '#/components/schemas/Timing'}
+        files:
+          description: With also, the text of each named format that the problem can be written in.
+          type: object
+          additionalProperties: {type: string}
     Rollouts:
       description: The views and starts that were used, if any.
       type: object

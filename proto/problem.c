@@ -71,14 +71,47 @@ static json_t *read_file(struct problem *problem, const struct input *input, enu
     return NULL;
 }
 
-static bool check_reply_format(const struct problem *problem, struct error *error) {
-    if (problem->reply_format == FORMAT_SVG && !problem->places)
-        return error_set(error, ERROR_INVALID,
-                         "the stops have costs but no coordinates, so they cannot be drawn as SVG");
-    if (problem->reply_format == FORMAT_GEOJSON && !problem->on_globe && !problem->features)
-        return error_set(error, ERROR_INVALID,
-                         "a GeoJSON reply needs stops with latitudes and longitudes");
+// NULL if the problem can be written in the format.
+static const char *objection_to(const struct problem *problem, enum format format) {
+    if (format == FORMAT_SVG && !problem->places)
+        return "the stops have costs but no coordinates, so they cannot be drawn as SVG";
+    if (format == FORMAT_GEOJSON && !problem->on_globe && !problem->features)
+        return "a GeoJSON reply needs stops with latitudes and longitudes";
+    return NULL;
+}
+
+static bool read_also(struct problem *problem, const struct input *input, struct error *error) {
+    const char *list = input_setting(input, "also");
+    if (!list)
+        return true;
+    if (input->reply_format != FORMAT_JSON)
+        return error_set(error, ERROR_INVALID, "%s, but the reply is to be %s",
+                         input->by_flags ? "--also needs --json"
+                                         : "also needs Accept: application/json",
+                         format_bare_type(input->reply_format));
+    problem->has_files = true;
+    do {
+        const size_t size = strcspn(list, ",");
+        enum format format = 0;
+        while (format < FORMATS && (strlen(FORMAT_NAMES[format]) != size ||
+                                    strncmp(list, FORMAT_NAMES[format], size) != 0))
+            format++;
+        if (format == FORMATS)
+            return value_refuse_unknown("format", text_excerpt(list, size, "").text, FORMAT_NAMES,
+                                        error) ||
+                   error_prefix(error, "also");
+        problem->also[format] = !objection_to(problem, format);
+        list += size;
+    } while (*list++);
     return true;
+}
+
+static bool read_reply_formats(struct problem *problem, const struct input *input,
+                               struct error *error) {
+    const char *objection = objection_to(problem, input->reply_format);
+    problem->reply_format = input->reply_format;
+    return read_also(problem, input, error) &&
+           (!objection || error_set(error, ERROR_INVALID, "%s", objection));
 }
 
 bool problem_read(struct problem *problem, const struct input *input, const struct limits *limits,
@@ -93,9 +126,8 @@ bool problem_read(struct problem *problem, const struct input *input, const stru
         problem->places = instance->points;
         problem->on_globe = instance->metric == METRIC_GREAT_CIRCLE;
     }
-    problem->reply_format = input->reply_format;
     bool ok = root && fields_read(problem, root, input, limits, arena, error) &&
-              check_reply_format(problem, error);
+              read_reply_formats(problem, input, error);
     json_decref(root);
     return ok;
 }

@@ -19,6 +19,8 @@ struct problem {
     const struct span *ids; // [n], as JSON, and {0} for a stop without; or NULL
     const char *metric;     // its name
     enum format reply_format;
+    bool has_files;     // the reply, which is JSON, has the member `files`
+    bool also[FORMATS]; // what is in that
 
     const struct point *places; // [n], to draw; or NULL
     bool on_globe;              // the places are longitudes and latitudes

@@ -1,6 +1,8 @@
 #include "proto/reply.h"
 
+#include "core/formats/sheet.h"
 #include "core/formats/tsplib.h"
+#include "proto/features.h"
 #include "proto/json_text.h"
 #include "proto/writers.h"
 
@@ -80,9 +82,9 @@ void reply_write_json(struct buffer *out, const struct problem *problem,
     buffer_text(out, "}");
 }
 
-void reply_write(struct buffer *out, const struct problem *problem, const struct answer *answer,
-                 const struct report *report) {
-    switch (problem->reply_format) {
+static void write_format(struct buffer *out, enum format format, const struct problem *problem,
+                         const struct answer *answer, const struct report *report) {
+    switch (format) {
     case FORMAT_CSV:
         reply_write_csv(out, problem, answer);
         break;
@@ -99,4 +101,67 @@ void reply_write(struct buffer *out, const struct problem *problem, const struct
     default:
         reply_write_json(out, problem, answer, report);
     }
+}
+
+// Adds a member to the object with which `out` ends.
+static void add_files(struct buffer *out, const struct problem *problem,
+                      const struct answer *answer, const struct report *report) {
+    struct buffer file = {0};
+    const char *comma = "";
+    out->size--;
+    buffer_text(out, ",\"files\":{");
+    for (enum format format = 0; format < FORMATS && !out->failed; format++) {
+        if (!problem->also[format])
+            continue;
+        file.size = 0;
+        write_format(&file, format, problem, answer, report);
+        buffer_add(&file, "", 1);
+        out->failed |= file.failed;
+        buffer_format(out, "%s\"%s\":", comma, FORMAT_NAMES[format]);
+        buffer_json_string(out, file.failed ? "" : file.data);
+        comma = ",";
+    }
+    buffer_text(out, "}}");
+    buffer_free(&file);
+}
+
+void reply_write(struct buffer *out, const struct problem *problem, const struct answer *answer,
+                 const struct report *report) {
+    write_format(out, problem->reply_format, problem, answer, report);
+    if (problem->has_files && !out->failed)
+        add_files(out, problem, answer, report);
+}
+
+// What a format takes from the user's text, some of which it repeats for every stop.
+static size_t copied_bytes(const struct problem *problem, enum format format, size_t text_size) {
+    const size_t n = problem->request.instance.n;
+    const struct sheet *sheet = problem->sheet;
+    if (format == FORMAT_CSV && sheet)
+        return text_size + n * sheet->width;
+    if (format == FORMAT_GEOJSON && sheet)
+        return text_size + n * (sheet->header_bytes + sheet->width * strlen("\"\":\"\""));
+    if (format == FORMAT_GEOJSON && problem->features)
+        return text_size + problem->features->repeated;
+    size_t bytes = 0;
+    for (size_t stop = 0; problem->ids && stop < n; stop++)
+        bytes += span_size(problem->ids[stop]);
+    return bytes;
+}
+
+size_t reply_memory(const struct problem *problem, size_t text_size) {
+    static const size_t stop_bytes[FORMATS] = {[FORMAT_JSON] = 8,
+                                               [FORMAT_CSV] = 96,
+                                               [FORMAT_GEOJSON] = 288,
+                                               [FORMAT_TSPLIB] = 8,
+                                               [FORMAT_SVG] = 80};
+    size_t bytes = 0;
+    for (enum format format = 0; format < FORMATS; format++) {
+        // A buffer is copied as it grows. A file is also held by itself and by jansson.
+        const size_t copies =
+            (format == problem->reply_format ? 2 : 0) + (problem->also[format] ? 4 : 0);
+        if (copies > 0)
+            bytes += copies * (problem->request.instance.n * stop_bytes[format] +
+                               copied_bytes(problem, format, text_size));
+    }
+    return bytes;
 }

@@ -18,3 +18,6 @@ struct report {
 // JSON has no line end after it, and the other formats have.
 void reply_write(struct buffer *out, const struct problem *problem, const struct answer *answer,
                  const struct report *report);
+
+// About how many bytes reply_write() needs, for a problem that was read from so long a text.
+size_t reply_memory(const struct problem *problem, size_t text_size);

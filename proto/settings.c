@@ -49,6 +49,8 @@ const struct setting_kind SETTING_KINDS[SETTING_KIND_COUNT] = {
      "The decimal mark (default: as the numbers show)"},
     {"encoding", "encoding", "NAME", SETTING_OF_FILE, FILES,
      "The file's encoding, such as windows-1252 or utf-16 (default: utf-8)"},
+    {"also", "also", "FORMAT,...", SETTING_OF_REPLY, ALL,
+     "Put the same tour into the JSON reply as csv, geojson, tsplib, svg or json"},
 };
 
 static const struct setting_kind *find_kind(const char *name, struct error *error) {
@@ -112,7 +114,7 @@ bool settings_apply(const struct input *input, enum source source, json_t *root,
         if (!(kind->sources & source))
             return error_set(error, ERROR_INVALID, "%s does not apply to %s", kind->name,
                              source_name(source));
-        if (kind->type != SETTING_OF_FILE &&
+        if (kind->type != SETTING_OF_FILE && kind->type != SETTING_OF_REPLY &&
             !set_field(root, kind, input_setting(input, kind->name), error))
             return false;
     }

@@ -7,7 +7,8 @@ enum setting_type {
     SETTING_TEXT,
     SETTING_NUMBER,
     SETTING_BOOLEAN,
-    SETTING_OF_FILE, // an option of a reader, and not a field of the request
+    SETTING_OF_FILE,  // an option of a reader, and not a field of the request
+    SETTING_OF_REPLY, // nor is this one
 };
 
 struct setting_kind {
@@ -18,7 +19,7 @@ struct setting_kind {
     const char *help;
 };
 
-enum { SETTING_KIND_COUNT = 24 };
+enum { SETTING_KIND_COUNT = 25 };
 extern const struct setting_kind SETTING_KINDS[SETTING_KIND_COUNT];
 
 // Checks that the settings are known and apply to the source, and puts the fields among them into

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/macros.h"
 #include "proto/parse.h"
+#include "proto/reply.h"
 
 #include <math.h>
 
@@ -47,10 +48,10 @@ size_t cost_reading_bytes(const struct input *input) {
 }
 
 size_t cost_solving_bytes(const struct job *job, const struct solver *solver,
-                          const struct input *input) {
+                          const struct problem *problem, const struct input *input) {
     const struct instance *instance = &job->request->instance;
     const size_t n = instance->n;
-    size_t bytes = 2 * span_size(input->text) + (64 << 10) +
+    size_t bytes = reply_memory(problem, span_size(input->text)) + (64 << 10) +
                    n * (search_effort(job) == EFFORT_BEST ? 8192 : 2048);
     if (instance->metric == METRIC_MATRIX)
         bytes += 24 * n * n;

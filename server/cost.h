@@ -12,4 +12,4 @@ double cost_search_seconds(const struct job *job);
 // there is a reply.
 size_t cost_reading_bytes(const struct input *input);
 size_t cost_solving_bytes(const struct job *job, const struct solver *solver,
-                          const struct input *input);
+                          const struct problem *problem, const struct input *input);

@@ -198,7 +198,8 @@ static bool send_on(struct ticket *ticket, struct error *error) {
         lane_of(ticket, job->rollouts ? cost_rollout_seconds(job, service->solver.device) : 0);
     if (search_lane > LANE_SHORT || rollout_lane > LANE_SHORT)
         ticket->failure = place_for_long_work(ticket->place, error);
-    const size_t bytes = cost_solving_bytes(job, &service->solver, &ticket->input);
+    const size_t bytes =
+        cost_solving_bytes(job, &service->solver, &ticket->problem, &ticket->input);
     if (!claim(ticket, ticket->arena.size + bytes, error))
         return false;
     if (job->rollouts) {

@@ -105,12 +105,12 @@ static bool list_rows(struct sheet *sheet, const struct reading *reading, struct
                          table->rows[table->count - 1].number);
 
     // A reply has every column in every row, and may have the header's names there too.
-    double header_bytes = 0;
+    sheet->header_bytes = 0;
     char room[24];
     for (int i = 0; i < sheet->width; i++)
-        header_bytes += 1 + (double)strlen(sheet_column_name(sheet, i, &room));
+        sheet->header_bytes += 1 + strlen(sheet_column_name(sheet, i, &room));
     return reading_takes_stops(reading, n, "the table", error) &&
-           reading_has_room(header_bytes * n, "the table", error);
+           reading_has_room((double)sheet->header_bytes * n, "the table", error);
 }
 
 bool sheet_find_stops(struct sheet *sheet, const struct table_options *options,

@@ -9,6 +9,7 @@ struct sheet {
     struct columns columns;
     struct dialect dialect;
     int width;                // of the header, or else of the widest row
+    size_t header_bytes;      // of the columns' names, with one more for each
     const int *rows;          // [n]: each stop's row of the table
     struct instance instance; // a round trip from the first row
 };

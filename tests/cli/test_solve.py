@@ -38,6 +38,11 @@ class Solve(TourTest):
         reply = json.loads(self.tour("solve", "box.tsp", "--json", "--bound"))
         self.assertEqual((reply["length"], reply["lower_bound"]), (140, 140))
 
+    def test_one_solve_gives_several_formats(self):
+        files = json.loads(self.tour("solve", "stops.csv", "--json", "--also=csv"))["files"]
+        self.assertEqual(files, {"csv": self.tour("solve", "stops.csv")})
+        self.assertIn("--json", self.call("solve", "stops.csv", "--also=svg", status=2).stderr)
+
     def test_the_tour_is_the_daemons(self):
         daemon = Daemon()
         self.addCleanup(daemon.stop)

@@ -19,6 +19,7 @@ FEATURES = [
     | {"geometry": {"type": "Point", "coordinates": [place["lon"], place["lat"]]}}
     for place in PLACES
 ]
+MANY = FEATURES[0] | {"geometry": {"type": "MultiPoint", "coordinates": [[0, 0], [1, 1]]}}
 ROWS = "id,lat,lon\n" + "".join("{id},{lat},{lon}\n".format(**place) for place in PLACES)
 TSPLIB = "DIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 3 0\n3 0 4\n"
 COSTS = [[(7 * i + 3 * j * j) % 11 for j in range(14)] for i in range(14)]
@@ -40,6 +41,7 @@ REQUESTS = [
     ("/solve?start=1", ROWS.encode(), "text/csv", GEOJSON),
     ("/solve", {"type": "FeatureCollection", "features": FEATURES}, GEOJSON, "text/csv"),
     ("/solve", PLACES, "", SVG),
+    ("/solve?also=csv,geojson", MANY, GEOJSON, ""),
     ("/solve", TSPLIB.encode(), "text/x-tsplib", "text/x-tsplib"),
 ]
 

@@ -127,7 +127,9 @@ void replies_check(const struct input *input, const struct answer *answer, struc
         struct reply reply = {.input = input, .answer = answer, .arena = arena};
         struct error error;
         if (!problem_read(&reply.problem, &asking, &FUZZ_LIMITS, NULL, arena, &error)) {
-            REQUIRE_OK(format == FORMAT_GEOJSON || format == FORMAT_SVG, &error);
+            REQUIRE_OK(format == FORMAT_GEOJSON || format == FORMAT_SVG ||
+                           (format != FORMAT_JSON && input_setting(input, "also")),
+                       &error);
             continue;
         }
         reply_write(&reply.text, &reply.problem, answer, &(struct report){.backend = "cpu"});

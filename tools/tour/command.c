@@ -70,7 +70,10 @@ static void menu_open(struct menu *menu, const struct command *command) {
     for (int i = 0; i < SETTING_KIND_COUNT; i++) {
         const struct setting_kind *kind = &SETTING_KINDS[i];
         const int table = is_of_method(kind->name) ? METHOD : PROBLEM;
-        if (!(command->groups & (table == METHOD ? OPTIONS_METHOD : OPTIONS_PROBLEM)))
+        const unsigned group = kind->type == SETTING_OF_REPLY ? OPTIONS_REPLY
+                               : table == METHOD              ? OPTIONS_METHOD
+                                                              : OPTIONS_PROBLEM;
+        if (!(command->groups & group))
             continue;
         const int place = menu->tables[table].count++;
         menu->names[table][place] = kind->name;

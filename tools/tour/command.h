@@ -12,6 +12,7 @@ enum option_group {
     OPTIONS_PROBLEM = 2, // its other fields, and those that say how to read a file
     OPTIONS_NETWORK = 4,
     OPTIONS_THREADS = 8,
+    OPTIONS_REPLY = 16,
 };
 
 struct call {

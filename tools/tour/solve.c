@@ -205,7 +205,7 @@ static bool run_plot(struct call *call, struct error *error) {
            (errand.tour_path ? draw_given_tour : find_tour)(&errand, call, error);
 }
 
-enum { ALL_GROUPS = OPTIONS_METHOD | OPTIONS_PROBLEM | OPTIONS_NETWORK | OPTIONS_THREADS };
+enum { SOLVING_GROUPS = OPTIONS_METHOD | OPTIONS_PROBLEM | OPTIONS_NETWORK | OPTIONS_THREADS };
 
 const struct command SOLVE = {
     "solve",
@@ -222,7 +222,7 @@ const struct command SOLVE = {
     "  tour solve pr1002.tsp --effort best --bound --json\n",
     FLAGS,
     COUNT(FLAGS),
-    ALL_GROUPS,
+    SOLVING_GROUPS | OPTIONS_REPLY,
     run_solve,
 };
 
@@ -237,6 +237,6 @@ const struct command PLOT = {
     "  tour plot a280.tsp a280.opt.tour > a280.svg\n",
     FLAGS,
     PLOT_FLAGS,
-    ALL_GROUPS,
+    SOLVING_GROUPS,
     run_plot,
 };
