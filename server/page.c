@@ -4,7 +4,7 @@
 
 EMBED_FILE(page_html, PAGE_FILE);
 
-// page.cmake takes the hashes from the file. Images from `data:` are for the icon.
+// page.cmake makes the file and the hashes. Images from `data:` are for the icon.
 const char PAGE_POLICY[] = "default-src 'none'; script-src 'sha256-" PAGE_SCRIPT_HASH "'; "
                            "style-src 'sha256-" PAGE_STYLE_HASH "'; img-src data:; "
                            "connect-src 'self'; base-uri 'none'; form-action 'none'; "

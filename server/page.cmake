@@ -1,9 +1,21 @@
-# Tells page.c where page.html is, and the hashes by which its policy allows the script and the style.
+# Joins the files of page/ into the one that is served, and tells page.c where that is and the hashes
+# by which its policy allows the script and the style.
 
-# The SHA-256 of the text in the one element of that name, in base 64.
-function(hash_element result html name)
-  string(REGEX MATCH "<${name}[^>]*>(.*)</${name}>" element "${html}")
-  string(SHA256 hex "${CMAKE_MATCH_1}")
+# Each comes after those that it imports. They become one module, so their top-level names must differ.
+set(scripts common.js daemon.js inputs.js examples.js curl.js map.js gestures.js figures.js view.js main.js)
+
+function(read_page_files result)
+  set(joined "")
+  foreach(name ${ARGN})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${name})
+    file(READ page/${name} text)
+    string(APPEND joined "${text}")
+  endforeach()
+  set(${result} "${joined}" PARENT_SCOPE)
+endfunction()
+
+function(sha256_in_base64 result content)
+  string(SHA256 hex "${content}")
   set(alphabet ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/)
   set(text "")
   foreach(place RANGE 42) # three hexadecimal digits make two in base 64
@@ -16,11 +28,18 @@ function(hash_element result html name)
   set(${result} ${text}= PARENT_SCOPE)
 endfunction()
 
-set(page ${CMAKE_CURRENT_LIST_DIR}/page.html)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
-file(READ ${page} html)
-hash_element(script "${html}" script)
-hash_element(style "${html}" style)
+read_page_files(html index.html)
+read_page_files(style style.css)
+read_page_files(script ${scripts})
+string(REGEX REPLACE "\nimport [^;]*;" "" script "${script}")
+string(REPLACE "\nexport " "\n" script "${script}")
+string(REPLACE [[<link rel="stylesheet" href="style.css">]] "<style>${style}</style>" html "${html}")
+string(REPLACE [[ src="main.js">]] ">${script}" html "${html}")
+
+set(page ${CMAKE_CURRENT_BINARY_DIR}/page.html)
+file(WRITE ${page} "${html}")
+sha256_in_base64(script_hash "${script}")
+sha256_in_base64(style_hash "${style}")
 set_property(SOURCE page.c PROPERTY OBJECT_DEPENDS ${page})
 set_property(SOURCE page.c PROPERTY COMPILE_DEFINITIONS
-  PAGE_FILE="${page}" PAGE_SCRIPT_HASH="${script}" PAGE_STYLE_HASH="${style}")
+  PAGE_FILE="${page}" PAGE_SCRIPT_HASH="${script_hash}" PAGE_STYLE_HASH="${style_hash}")

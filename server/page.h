@@ -3,7 +3,7 @@
 
 #include "proto/span.h"
 
-// The text of page.html, which lasts as long as the program.
+// The files of page/ as one text, which lasts as long as the program.
 struct span page_text(void);
 
 // The Content-Security-Policy to send with it: its own script and style alone run, and it can talk

@@ -1,11 +1,13 @@
 """Who may use the daemon, what its replies tell a browser, and what its log gives away."""
 
+import base64
+import hashlib
 import json
 import os
 import re
 import subprocess
 
-from contract import CONTRACT, ROOT
+from contract import CONTRACT
 from harness import PATIENCE, SQUARE, TOURD, Client, DaemonTest, environment
 
 OWN = "localhost:8080"
@@ -52,8 +54,12 @@ class Access(DaemonTest):
 
     def test_the_page_comes_with_its_policy(self):
         reply = self.daemon.get("/")
-        self.assertEqual(reply.text, (ROOT / "server/page.html").read_text())
-        self.assertIn("default-src 'none'", reply.headers["Content-Security-Policy"])
+        policy = reply.headers["Content-Security-Policy"]
+        self.assertIn("default-src 'none'", policy)
+        for name in ("script", "style"):
+            [text] = re.findall(rf"<{name}[^>]*>(.+?)</{name}>", reply.text, re.DOTALL)
+            digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+            self.assertIn(f"{name}-src 'sha256-{digest}';", policy)
         self.assertEqual(reply.headers["X-Content-Type-Options"], "nosniff")
 
     def test_api_key(self):

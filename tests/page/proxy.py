@@ -10,7 +10,7 @@ class Proxy(http.server.ThreadingHTTPServer):
 
     def __init__(self, port):
         super().__init__(("127.0.0.1", 0), Forwarder)
-        self.daemon_port, self.posts, self.rewrite = port, [], lambda path: path
+        self.daemon_port, self.posts = port, []
         threading.Thread(target=self.serve_forever, args=[0.02]).start()
 
     def close(self):
@@ -22,7 +22,7 @@ class Forwarder(http.server.BaseHTTPRequestHandler):
     def do_GET(self, body=None):
         if not self.path.startswith("/routing/"):
             return self.send_error(404)
-        path = self.server.rewrite(self.path.removeprefix("/routing"))
+        path = self.path.removeprefix("/routing")
         connection = http.client.HTTPConnection("127.0.0.1", self.server.daemon_port)
         connection.request(self.command, path, body, dict(self.headers))
         response = connection.getresponse()

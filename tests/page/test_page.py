@@ -5,7 +5,7 @@ import io
 import json
 
 from browser import CONTROL, DOWN, ENTER, LEFT, RIGHT, TAB
-from harness import points, tour_length, wait_until
+from harness import points, tour_length
 from user import PageTest
 
 PLACES = {
@@ -49,15 +49,15 @@ class Page(PageTest):
         shown = json.loads(self.download("json"))
         self.assertEqual(shown["ids"], ROUND_TRIP)
         self.assertIn(b'class="route"', self.download("svg"))
-        self.assertEqual(proxy.posts, [places_table().encode()])
-
         features = json.loads(self.download("geojson"))["features"]
         stops = [f["properties"]["name"] for f in features if f["geometry"]["type"] == "Point"]
         self.assertEqual(stops, ROUND_TRIP)
         rows = self.download("csv")
         self.assertEqual(column(rows, "name"), ROUND_TRIP)
         self.assertEqual([path.name for path in self.downloads.iterdir()], ["stops-tour.csv"])
+        self.assertEqual(proxy.posts, [places_table().encode()])
         self.assertEqual(self.run_curl(), rows)
+        self.assertNotIn("also", self.browser.text("#curl"))
 
     def test_a_picked_file_is_known_by_its_beginning(self):
         features = [
@@ -147,7 +147,6 @@ class Page(PageTest):
         self.assertEqual(json.loads(self.run_curl(self.downloads))["tour"], shown["tour"])
 
     def test_a_matrix_is_listed(self):
-        self.refusals = (400,)
         self.paste(json.dumps(MATRIX | {"ids": [MARKUP, 12345678901234567891, "c", "d"]}))
         self.assert_shows(length="8")
         listed = self.browser.text("#order ol").splitlines()
@@ -203,25 +202,21 @@ class Page(PageTest):
         self.assertEqual(self.download("csv"), self.run_curl(API_KEY=key))
         self.assertNotIn("cr$et", self.browser.text("body"))
 
-    def test_a_tour_that_was_cut_short_is_not_fetched_again(self):
+    def test_a_tour_that_was_cut_short_can_be_downloaded(self):
         self.click("[value=best]", "[name=bound]", "#options summary")
         self.browser.type("[name=time_limit_ms]", "1500" + TAB)
-        self.drop(
-            "many.csv", table([("x", "y"), *([x * 1000, y * 1000] for x, y in points(10000))])
-        )
+        rows = ([i, x * 1000, y * 1000] for i, (x, y) in enumerate(points(10000)))
+        self.drop("many.csv", table([("id", "x", "y"), *rows]))
         self.assertIn("Cut short", self.browser.text("#figures"))
-        self.assertFalse(self.browser.on("#download", "enabled", "GET"))
-        self.assertIn("SVG or JSON", self.browser.text("#caveat"))
-        self.assert_shows(length=f"{json.loads(self.download('json'))['length']:,.0f}")
+        shown = json.loads(self.download("json"))
+        self.assert_shows(length=f"{shown['length']:,.0f}")
+        self.assertEqual(list(map(int, column(self.download("csv"), "id"))), shown["tour"])
 
-    def test_another_tour_is_not_saved_in_its_place(self):
-        proxy = self.behind_proxy()
-        self.drop("stops.csv", places_table())
-        proxy.rewrite = lambda path: f"{path}&closed=false"
-        before = list(self.downloads.iterdir())
-        self.click("#download")
-        wait_until(lambda: "nothing was saved" in self.browser.text("#caveat"))
-        self.assertEqual(list(self.downloads.iterdir()), before)
+    def test_a_download_keeps_the_byte_order_mark_and_the_line_ends(self):
+        self.drop("stops.csv", "\ufeff" + places_table().replace("\n", "\r\n"))
+        rows = self.download("csv")
+        self.assertRegex(rows, rb"^\xef\xbb\xbfname,.*\r\n")
+        self.assertEqual(rows, self.run_curl())
 
     def test_a_solve_can_be_cancelled(self):
         self.click("[value=best]")
