@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum {
+    FEW_NODES = 300, // for which any population is quick
     MAX_POPULATION = 400,
     MAX_FAILURES = 4, // populations in a row that find nothing shorter
 };
@@ -40,6 +41,11 @@ bool hunt_simpler(struct hunt *hunt, const struct graph *simpler, enum effort ef
     hunt->hurried |= result.cut_short;
     hunt->meter->spent = budget_spent(hunt->options->budget);
     return !hunt->arena.failed;
+}
+
+struct budget hunt_time_to_breed(const struct hunt *hunt, double times_as_long) {
+    const double share = hunt->graph->n < FEW_NODES ? 1 : 1 / (1 + times_as_long / hunt->crew.size);
+    return budget_share(hunt->options->budget, share);
 }
 
 void hunt_to_the_end(struct hunt *hunt, int size, void (*breed)(void *context, int size),

@@ -45,6 +45,10 @@ void hunt_offer(struct hunt *hunt, const int *cycle);
 bool hunt_simpler(struct hunt *hunt, const struct graph *simpler, enum effort effort, double share,
                   int *cycle);
 
+// To be called at the start. If the result is spent when a population is due, and that takes so
+// many times as long on one core as all before it, then it will not converge in time.
+struct budget hunt_time_to_breed(const struct hunt *hunt, double times_as_long);
+
 // At effort best: breeds populations that double from `size`, until they find nothing shorter.
 void hunt_to_the_end(struct hunt *hunt, int size, void (*breed)(void *context, int size),
                      void *context);

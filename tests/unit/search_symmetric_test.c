@@ -1,4 +1,5 @@
 // The parts of the symmetric search, and the whole on instances whose optimum is known.
+#include "core/base/clock.h"
 #include "core/base/macros.h"
 #include "core/problem/distributions.h"
 #include "core/problem/tour.h"
@@ -441,6 +442,30 @@ TEST(with_no_time_there_is_still_a_tour) {
     arena_free(&arena);
 }
 
+// The limits grow by little enough to meet every lesser survey, on a machine of any speed.
+TEST(every_time_limit_gives_a_tour_and_a_valid_bound) {
+    enum { N = 320 };
+    struct arena arena = {0};
+    struct instance instance = draw(DISTRIBUTION_CLUSTER, N, &arena);
+    instance.closed = false;
+    instance.end = 7;
+    int tour[N];
+    double bound = 0;
+    const double length = solve(&instance, (struct search_options){0}, tour, &bound);
+    for (int step = 0; step < 25; step++) {
+        const struct budget budget = {.deadline = clock_now() + 1e-4 * pow(1.35, step)};
+        struct search_result result;
+        struct error error;
+        assert_ok(
+            search(&instance, &(struct search_options){.budget = &budget}, tour, &result, &error) &&
+                tour_check(&instance, tour, &error),
+            &error);
+        assert_true(result.lower_bound <= length);
+        assert_true(result.cut_short || tour_length(&instance, tour) == length);
+    }
+    arena_free(&arena);
+}
+
 // Stops round a circle, in an order that crosses it again and again.
 TEST(with_no_time_a_matrix_gets_the_nearest_neighbours) {
     enum { N = 151 };
@@ -495,6 +520,7 @@ int main(void) {
         cmocka_unit_test(a_road_is_served_on_the_way_out_and_on_the_way_back),
         cmocka_unit_test(a_samples_cycle_grows_into_one_with_the_fixed_edges),
         cmocka_unit_test(with_no_time_there_is_still_a_tour),
+        cmocka_unit_test(every_time_limit_gives_a_tour_and_a_valid_bound),
         cmocka_unit_test(with_no_time_a_matrix_gets_the_nearest_neighbours),
         cmocka_unit_test(threads_do_not_change_a_populations_tour),
     };

@@ -222,6 +222,7 @@ void asymmetric_stages(struct hunt *hunt) {
                        .candidates = candidates_new(hunt->graph->n, &hunt->arena)};
     s.chainer = chainer_new(hunt->graph, &s.candidates, hunt->meter, &hunt->arena);
     s.ascent = ascent_new(hunt->graph, &s.candidates, hunt->meter, &hunt->arena);
+    const struct budget before_breeding = hunt_time_to_breed(hunt, 3);
     start(hunt);
     assign(&s);
     try_without_twins(&s);
@@ -229,6 +230,10 @@ void asymmetric_stages(struct hunt *hunt) {
     improve(&s, s.plan.kicks);
     if (is_worth_breeding(&s)) {
         raise_bound(&s, s.plan.ascent_rounds);
+        if (effort != EFFORT_FAST && !hunt_is_over(hunt) && budget_spent(&before_breeding)) {
+            hunt->hurried = true;
+            breed(&s, PLANS[EFFORT_FAST].population, 0);
+        }
         breed(&s, s.plan.population, 0);
     }
     if (effort == EFFORT_BEST || hunt->options->bound)

@@ -15,7 +15,6 @@ struct climb {
     struct arena arena;
     struct clusters clusters;
     double *drift, *moves; // [n]
-    int64_t *kept_price;   // [n], of the best bound
     double reach, decay, least_scale;
 };
 
@@ -55,16 +54,26 @@ static void climb_on_web(struct climb *climb, int steps) {
     arena_free(&arena);
 }
 
-int64_t ascend_prices(struct web *web, int rounds, int steps, double least_scale) {
-    const int n = web->graph->n;
-    int64_t *price = web->nearby.price;
+static struct climb climb_new(struct web *web, int rounds, int steps, double least_scale) {
     struct climb climb = {.web = web,
                           .reach = FIRST_REACH,
-                          .least_scale = least_scale,
-                          .decay = pow(LAST_REACH / rounds / FIRST_REACH, 1.0 / (rounds * steps))};
-    climb.drift = ARENA_NEW(&climb.arena, double, n);
-    climb.moves = ARENA_NEW(&climb.arena, double, n);
-    climb.kept_price = ARENA_NEW(&climb.arena, int64_t, n);
+                          .decay = pow(LAST_REACH / rounds / FIRST_REACH, 1.0 / (rounds * steps)),
+                          .least_scale = least_scale};
+    climb.drift = ARENA_NEW(&climb.arena, double, web->graph->n);
+    climb.moves = ARENA_NEW(&climb.arena, double, web->graph->n);
+    return climb;
+}
+
+void nudge_prices(struct web *web, int steps) {
+    struct climb climb = climb_new(web, 1, steps, 0);
+    climb_on_web(&climb, steps);
+    arena_free(&climb.arena);
+}
+
+int64_t ascend_prices(struct web *web, int rounds, int steps, double least_scale) {
+    const int n = web->graph->n;
+    struct climb climb = climb_new(web, rounds, steps, least_scale);
+    int64_t *price = web->nearby.price, *best_price = ARENA_NEW(&climb.arena, int64_t, n);
     web->arena->failed |= climb.arena.failed;
     int64_t best = web_span(web);
     for (int round = 0; round < rounds && !web->arena->failed && !web->meter->spent; round++) {
@@ -72,7 +81,7 @@ int64_t ascend_prices(struct web *web, int rounds, int steps, double least_scale
         web_add_neighbours(web, REPRICED_NEIGHBOURS);
         // Where the web lacks an edge, prices run away. The next round has that edge.
         const int64_t bound = web_span(web);
-        memcpy(bound > best ? climb.kept_price : price, bound > best ? price : climb.kept_price,
+        memcpy(bound > best ? best_price : price, bound > best ? price : best_price,
                n * sizeof *price);
         best = MAX(best, bound);
     }

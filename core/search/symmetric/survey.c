@@ -5,19 +5,32 @@
 
 #include <string.h>
 
+// The nearest neighbours come first, and show how fast the work goes. If they take more than a
+// plan's `share` of the time, the rest is better spent after a lesser one.
 static const struct plan {
     int in_quadrant;   // neighbours of each node
     int rounds, steps; // of the ascent
-} PLANS[] = {[SURVEY_HASTY] = {1, 1, 15},
-             [SURVEY_QUICK] = {1, 2, 30},
-             [SURVEY_USUAL] = {2, 3, 30},
-             [SURVEY_THOROUGH] = {3, 8, 60}};
+    double share;
+} PLANS[] = {[SURVEY_BY_COST] = {0, 0, 0, 1},       [SURVEY_GLANCE] = {0, 0, 8, 1.0 / 3},
+             [SURVEY_HASTY] = {1, 1, 15, 1.0 / 12}, [SURVEY_QUICK] = {1, 2, 30, 1.0 / 30},
+             [SURVEY_USUAL] = {2, 3, 30, 1.0 / 50}, [SURVEY_THOROUGH] = {3, 8, 60, 1.0 / 50}};
 
 enum { NEAREST = 5 };
 
-// The nearest neighbours come first, and show how fast the work goes. If they take more than these
-// shares of the time, the rest is better spent on a hasty ascent, or on none.
-static const double HASTY_FROM = 1.0 / 40, NO_ASCENT_FROM = 1.0 / 8;
+// Returns the survey that there is time for.
+static enum survey add_nearest(struct hunt *hunt, struct web *web, enum survey wanted) {
+    const struct graph *graph = hunt->graph;
+    struct budget allowed[COUNT(PLANS)];
+    for (int i = 0; i < COUNT(PLANS); i++)
+        allowed[i] = budget_share(hunt->options->budget, PLANS[i].share);
+    memset(web->nearby.price, 0, graph->n * sizeof *web->nearby.price);
+    web_add_neighbours(web, graph->sites ? NEAREST : NEAREST + 4 * PLANS[wanted].in_quadrant);
+    enum survey survey = wanted;
+    while (survey > SURVEY_BY_COST && budget_spent(&allowed[survey]))
+        survey--;
+    hunt->hurried |= survey != wanted;
+    return survey;
+}
 
 // If an ascent has left the bound far below a good cycle, its steps were too small. That happens
 // where most edges of the tree cost next to nothing, as with costs of 0 and 1.
@@ -38,25 +51,21 @@ static void ascend_in_time(struct hunt *hunt, struct web *web, struct plan plan)
 }
 
 void survey_edges(struct hunt *hunt, struct web *web, enum survey survey, struct ranking *ranking) {
-    const struct graph *graph = hunt->graph;
-    const struct budget until_hasty = budget_share(hunt->options->budget, HASTY_FROM);
-    const struct budget until_no_ascent = budget_share(hunt->options->budget, NO_ASCENT_FROM);
-    memset(web->nearby.price, 0, graph->n * sizeof *web->nearby.price);
-    web_add_neighbours(web, graph->sites ? NEAREST : NEAREST + 4 * PLANS[survey].in_quadrant);
-    const bool hasty = budget_spent(&until_hasty);
-    hunt->hurried |= hasty;
-    if (hasty && budget_spent(&until_no_ascent)) {
+    const struct plan plan = PLANS[add_nearest(hunt, web, survey)];
+    if (plan.steps == 0) {
         if (!hunt_is_over(hunt))
             rank_by_cost(web, ranking);
         return;
     }
-
-    const struct plan plan = PLANS[hasty ? SURVEY_HASTY : survey];
-    if (graph->sites)
+    if (hunt->graph->sites)
         web_add_quadrants(web, plan.in_quadrant);
     web_add_cycle(web, hunt->best.order);
-    if (!hunt_is_over(hunt))
+    if (hunt_is_over(hunt))
+        return;
+    if (plan.rounds > 0)
         ascend_in_time(hunt, web, plan);
+    else
+        nudge_prices(web, plan.steps);
     if (!hunt_is_over(hunt))
         rank_edges(web, ranking);
 }

@@ -4,7 +4,14 @@
 #include "core/search/hunt.h"
 #include "core/search/symmetric/ranking.h"
 
-enum survey { SURVEY_HASTY, SURVEY_QUICK, SURVEY_USUAL, SURVEY_THOROUGH };
+enum survey {
+    SURVEY_BY_COST,
+    SURVEY_GLANCE,
+    SURVEY_HASTY,
+    SURVEY_QUICK,
+    SURVEY_USUAL,
+    SURVEY_THOROUGH
+};
 
 // A stage that only prepares may take this much of the time, which leaves some to make use of it.
 #define PREPARATION_SHARE 0.5

@@ -32,6 +32,11 @@ enum {
     LARGEST_BRED = 12000,
     LARGEST_BRED_AGAIN = 6000,
     BRED_REGION = 3000,
+
+    // For when a population would not converge in time
+    STOPGAP_TRIALS = 30,
+    STOPGAP_POPULATION = 12,
+    STOPGAP_REGION = 1000,
 };
 
 // A pass over the graph, with trials or with a population.
@@ -187,6 +192,15 @@ static struct pass population_for(const struct graph *graph) {
                          .region = region_for(graph, LARGEST_BRED, BRED_REGION)};
 }
 
+// A population gains nothing until near its end. These passes gain less, but from the start.
+static void fill_short_time(struct stages *s) {
+    const int region = region_for(s->hunt->graph, LARGEST_TRIED, STOPGAP_REGION);
+    s->hunt->hurried = true;
+    improve(s, (struct pass){.trials = region > 0 ? MIN_TRIALS : STOPGAP_TRIALS, .region = region});
+    if (region > 0)
+        improve(s, (struct pass){.population = STOPGAP_POPULATION, .region = region});
+}
+
 static void breed_again(void *context, int size) {
     struct stages *s = context;
     const int region = region_for(s->hunt->graph, LARGEST_BRED_AGAIN, BRED_REGION);
@@ -196,12 +210,17 @@ static void breed_again(void *context, int size) {
 void symmetric_stages(struct hunt *hunt) {
     const enum effort effort = hunt->options->effort;
     struct stages s = {.hunt = hunt};
+    const struct budget before_breeding =
+        hunt_time_to_breed(hunt, hunt->graph->n < WIDE_FROM ? 3 : 9);
     open_stages(&s);
     rank(&s, effort == EFFORT_FAST ? SURVEY_QUICK : SURVEY_USUAL);
     begin(&s);
     improve(&s, trials_for(hunt->graph));
-    if (effort != EFFORT_FAST)
+    if (effort != EFFORT_FAST && !hunt_is_over(hunt)) {
+        if (budget_spent(&before_breeding))
+            fill_short_time(&s);
         improve(&s, population_for(hunt->graph));
+    }
     if (effort == EFFORT_BEST || hunt->options->bound)
         rank(&s, SURVEY_THOROUGH);
     if (effort == EFFORT_BEST)
