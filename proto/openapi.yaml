@@ -101,9 +101,10 @@ paths:
           schema: {type: string}
         - name: also
           in: query
-          description: Formats to put in the answer's files. The reply must be JSON.
-          explode: false
-          schema: {type: array, minItems: 1, items: {type: string, enum: [json, csv, geojson, tsplib, svg]}}
+          description: Formats for the answer's files, such as csv,svg. The reply must be JSON.
+          schema:
+            type: string
+            pattern: '^(json|csv|geojson|tsplib|svg)(,(json|csv|geojson|tsplib|svg))*$'
       requestBody:
         required: true
         content:
