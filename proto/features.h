@@ -8,15 +8,16 @@
 // A property that marks the line in a reply, so that the reply can be solved again.
 #define ROUTE_PROPERTY "tour_route"
 
+// A Feature object, or {0} if the point was in none. If it has no geometry, `position` stands in.
 struct feature {
-    struct span text;     // the Feature object, or {0} if the point was in none
-    struct span position; // for a feature of several points, whose text then has no geometry
+    struct span text, position;
 };
 
 struct features {
     struct span collection;      // the FeatureCollection, or {0}
     const struct feature *stops; // [n]
-    size_t repeated;             // the bytes of the features of several points, once for each point
+    size_t repeated;             // bytes that a reply writes again for each point of a MultiPoint
+    bool has_order, has_leg;     // some feature has the property that a reply adds
 };
 
 // Of the options it takes the id and the metric.

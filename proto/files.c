@@ -27,13 +27,11 @@ static bool read_options(const struct input *input, const json_t *fields, struct
                          struct table_options *options, struct error *error) {
     static const char *const delimiters[] = {"comma", "semicolon", "tab", "pipe", "space", NULL};
     static const char *const decimals[] = {"point", "comma", NULL};
-    *options = (struct table_options){.lat = input_setting(input, "lat"),
-                                      .lon = input_setting(input, "lon"),
-                                      .x = input_setting(input, "x"),
-                                      .y = input_setting(input, "y"),
-                                      .id = input_setting(input, "id"),
+    *options = (struct table_options){.id = input_setting(input, "id"),
                                       .encoding = input_setting(input, "encoding"),
                                       .dashes = input->by_flags ? "--" : ""};
+    for (enum role role = 0; role < ROLES; role++)
+        options->columns[role] = input_setting(input, ROLE_NAMES[role]);
     if (!options->encoding && span_size(input->charset) > 0)
         options->encoding =
             arena_print(arena, "%.*s", (int)span_size(input->charset), input->charset.begin);
@@ -75,17 +73,24 @@ static void write_node_id(struct buffer *out, const struct problem *problem, int
     buffer_unsigned(out, stop + 1);
 }
 
+// JSON's own numbers have decimal points.
+static bool read_records(struct span text, struct table_options options,
+                         const struct reading *reading, struct sheet *sheet, struct error *error) {
+    options.decimal = options.decimal ? options.decimal : '.';
+    sheet->dialect.delimiter = ',';
+    return records_read(span_trim(text), reading, &sheet->table, error) &&
+           sheet_find_stops(sheet, &options, reading, error);
+}
+
 static bool read_sheet(struct problem *problem, struct span text, enum source source,
                        const struct table_options *options, const struct reading *reading,
                        struct error *error) {
     struct sheet *sheet = ARENA_NEW(reading->arena, struct sheet, 1);
     if (!sheet)
         return error_no_memory(error);
-    sheet->dialect.delimiter = ',';
     if (source == SOURCE_CSV
             ? !sheet_read(text.begin, span_size(text), options, reading, sheet, error)
-            : !records_read(span_trim(text), reading, &sheet->table, error) ||
-                  !sheet_find_stops(sheet, options, reading, error))
+            : !read_records(text, *options, reading, sheet, error))
         return false;
     problem->sheet = sheet;
     problem->request.instance = sheet->instance;
@@ -104,6 +109,15 @@ static bool read_tsplib(struct problem *problem, struct span text, const struct 
     problem->on_globe = strcmp(file.metric, metric_name(METRIC_GEO)) == 0;
     problem->tsplib_name = file.name;
     return make_ids(problem, write_node_id, reading->arena, error);
+}
+
+// Explains an error that may have come of `curl -d`. Returns false.
+static bool suggest_line_ends(struct span text, struct error *error) {
+    const size_t size = span_size(text);
+    if ((error->kind == ERROR_INVALID || error->kind == ERROR_LIMIT) && size > 0 &&
+        !memchr(text.begin, '\n', size) && !memchr(text.begin, '\r', size))
+        error_prefix(error, "the file is one line (curl -d drops line ends: use --data-binary)");
+    return false;
 }
 
 bool files_read(struct problem *problem, const struct input *input, enum source source,
@@ -125,8 +139,5 @@ bool files_read(struct problem *problem, const struct input *input, enum source 
     if (source == SOURCE_TSPLIB ? read_tsplib(problem, text, reading, error)
                                 : read_sheet(problem, text, source, &options, reading, error))
         return true;
-    const bool one_line = span_size(text) > 0 && !memchr(text.begin, '\n', span_size(text));
-    if (error->kind == ERROR_INVALID && one_line && source != SOURCE_RECORDS && !input->by_flags)
-        error_prefix(error, "the file is one line (curl -d drops line ends: use --data-binary)");
-    return false;
+    return source != SOURCE_RECORDS && !input->by_flags && suggest_line_ends(text, error);
 }

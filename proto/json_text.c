@@ -58,3 +58,15 @@ void buffer_json_string(struct buffer *buffer, const char *text) {
     buffer_json(buffer, string);
     json_decref(string);
 }
+
+void buffer_json_members(struct buffer *buffer, struct span object, const char *const *skipped) {
+    for (struct walk walk = span_walk(object); walk_next(&walk);) {
+        bool kept = true;
+        for (int i = 0; kept && skipped[i]; i++)
+            kept = !span_says(walk.key, skipped[i]);
+        if (kept) {
+            buffer_add(buffer, walk.key.begin, walk.value.end - walk.key.begin);
+            buffer_text(buffer, ",");
+        }
+    }
+}

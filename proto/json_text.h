@@ -2,10 +2,13 @@
 #pragma once
 
 #include "core/base/buffer.h"
-
-#include <jansson.h>
+#include "proto/span.h"
 
 void buffer_json(struct buffer *buffer, const json_t *value);
+
+// An object's members as they were written, each with a comma after it, but for those in `skipped`,
+// which ends with NULL.
+void buffer_json_members(struct buffer *buffer, struct span object, const char *const *skipped);
 
 // A number that reads back exactly, or null if it is not finite.
 void buffer_json_real(struct buffer *buffer, double number);

@@ -139,7 +139,7 @@ static size_t copied_bytes(const struct problem *problem, enum format format, si
     if (format == FORMAT_CSV && sheet)
         return text_size + n * sheet->width;
     if (format == FORMAT_GEOJSON && sheet)
-        return text_size + n * (sheet->header_bytes + sheet->width * strlen("\"\":\"\""));
+        return text_size + n * sheet->header_bytes;
     if (format == FORMAT_GEOJSON && problem->features)
         return text_size + problem->features->repeated;
     size_t bytes = 0;

@@ -29,8 +29,7 @@ static void write_own_cells(struct writer *writer, int stop) {
         const char *cell = stop == HEADER ? sheet_column_name(sheet, column, &room)
                                           : table_cell(&sheet->table, sheet->rows[stop], column);
         if (stop == HEADER)
-            writer->replaced[column] =
-                strcmp(cell, writer->added.order) == 0 || strcmp(cell, writer->added.leg) == 0;
+            writer->replaced[column] = is_added_name(&writer->added, cell);
         if (!writer->replaced[column])
             write_cell(writer, cell);
     }
@@ -75,7 +74,9 @@ static void write_rows(struct writer *writer, const int *tour) {
         buffer_unsigned(out, i + 1);
         csv_end_cell(out, &writer->dialect);
         const double leg = leg_length(instance, tour, i);
-        if (!isnan(leg))
+        if (isnan(leg))
+            csv_write_cell(out, "", &writer->dialect);
+        else
             csv_write_number(out, number_rounded(leg, LEG_DIGITS), &writer->dialect);
         csv_end_row(out, &writer->dialect);
     }
@@ -88,7 +89,7 @@ void reply_write_csv(struct buffer *out, const struct problem *problem,
                             .problem = problem,
                             .dialect = sheet ? sheet->dialect
                                              : (struct dialect){.delimiter = ',', .decimal = '.'},
-                            .added = added_names_of_sheet(sheet),
+                            .added = added_names(problem),
                             .replaced = calloc(sheet ? sheet->width : 1, sizeof *writer.replaced)};
     if (writer.replaced)
         write_rows(&writer, answer->tour);

@@ -21,37 +21,18 @@ static void write_position(struct buffer *out, const char *before, struct point 
     buffer_text(out, "]");
 }
 
-// Writes an object's members, each with a comma after it, but for those in `skipped`.
-static void copy_members(struct buffer *out, struct span object, const char *const *skipped) {
-    for (struct walk walk = span_walk(object); walk_next(&walk);) {
-        bool kept = true;
-        for (int i = 0; kept && skipped[i]; i++)
-            kept = !span_says(walk.key, skipped[i]);
-        if (kept) {
-            buffer_add(out, walk.key.begin, walk.value.end - walk.key.begin);
-            buffer_text(out, ",");
-        }
-    }
-}
-
 // Writes a feature up to its added properties, as does the next.
 static void begin_own_feature(struct writer *writer, const struct feature *feature) {
     struct buffer *out = writer->out;
-    const bool split = feature->position.begin;
-    copy_members(
-        out, feature->text,
-        (const char *const[]){"type", "properties", split ? "geometry" : NULL, "bbox", NULL});
-    if (split) {
+    buffer_json_members(out, feature->text, (const char *const[]){"type", "properties", NULL});
+    if (feature->position.begin) {
         buffer_text(out, "\"geometry\":{\"type\":\"Point\",\"coordinates\":");
         buffer_add(out, feature->position.begin, span_size(feature->position));
         buffer_text(out, "},");
     }
-    const struct span properties = span_member(feature->text, "properties");
-    writer->added = added_names(span_member(properties, ORDER_NAME).begin,
-                                span_member(properties, LEG_NAME).begin);
     buffer_text(out, "\"properties\":{");
-    copy_members(out, properties,
-                 (const char *const[]){writer->added.order, writer->added.leg, NULL});
+    buffer_json_members(out, span_member(feature->text, "properties"),
+                        (const char *const[]){writer->added.order, writer->added.leg, NULL});
 }
 
 static void begin_made_feature(struct writer *writer, int stop) {
@@ -61,10 +42,12 @@ static void begin_made_feature(struct writer *writer, int stop) {
     write_position(out, "\"geometry\":{\"type\":\"Point\",\"coordinates\":", problem->places[stop]);
     buffer_text(out, "},\"properties\":{");
     for (int column = 0; sheet && column < sheet->width; column++) {
-        if (!writer->keys[column])
+        const char *cell = table_cell(&sheet->table, sheet->rows[stop], column);
+        char room[24];
+        if (!writer->keys[column] || (!*cell && !*sheet_column_name(sheet, column, &room)))
             continue;
         buffer_text(out, writer->keys[column]);
-        buffer_json_string(out, table_cell(&sheet->table, sheet->rows[stop], column));
+        buffer_json_string(out, cell);
         buffer_text(out, ",");
     }
     if (sheet)
@@ -105,7 +88,7 @@ static bool make_keys(struct writer *writer, struct arena *arena) {
     for (int column = 0; ok && column < sheet->width; column++) {
         char room[24];
         const char *name = sheet_column_name(sheet, column, &room);
-        if (strcmp(name, writer->added.order) == 0 || strcmp(name, writer->added.leg) == 0)
+        if (is_added_name(&writer->added, name))
             continue;
         while (name && (!*name || json_object_get(taken, name)))
             name = arena_print(arena, "%s_%d", *name ? name : "column", column + 1);
@@ -153,8 +136,8 @@ static void write_collection(struct writer *writer, const struct answer *answer)
     struct buffer *out = writer->out;
     buffer_text(out, "{\"type\":\"FeatureCollection\",");
     if (problem->features)
-        copy_members(out, problem->features->collection,
-                     (const char *const[]){"type", "features", NULL});
+        buffer_json_members(out, problem->features->collection,
+                            (const char *const[]){"type", "features", NULL});
     buffer_text(out, "\"features\":[\n");
     for (int i = 0; i < problem->request.instance.n; i++)
         write_feature(writer, answer->tour, i);
@@ -167,7 +150,7 @@ static void write_collection(struct writer *writer, const struct answer *answer)
 
 void reply_write_geojson(struct buffer *out, const struct problem *problem,
                          const struct answer *answer) {
-    struct writer writer = {out, problem, added_names_of_sheet(problem->sheet), NULL};
+    struct writer writer = {out, problem, added_names(problem), NULL};
     struct arena arena = {0};
     if (!problem->sheet || make_keys(&writer, &arena))
         write_collection(&writer, answer);

@@ -1,22 +1,28 @@
 #include "proto/writers.h"
 
 #include "core/formats/sheet.h"
+#include "proto/features.h"
 
 #include <math.h>
 
-struct added_names added_names(bool has_order, bool has_leg) {
+static bool has_column(const struct sheet *sheet, const char *name) {
+    char room[24];
+    for (int column = 0; sheet && column < sheet->width; column++)
+        if (strcmp(sheet_column_name(sheet, column, &room), name) == 0)
+            return true;
+    return false;
+}
+
+struct added_names added_names(const struct problem *problem) {
+    const struct features *features = problem->features;
+    const bool has_order = features ? features->has_order : has_column(problem->sheet, ORDER_NAME);
+    const bool has_leg = features ? features->has_leg : has_column(problem->sheet, LEG_NAME);
     return has_order == has_leg ? (struct added_names){ORDER_NAME, LEG_NAME}
                                 : (struct added_names){ORDER_NAME "_2", LEG_NAME "_2"};
 }
 
-struct added_names added_names_of_sheet(const struct sheet *sheet) {
-    bool has_order = false, has_leg = false;
-    for (int column = 0; sheet && column < sheet->width; column++) {
-        char room[24];
-        has_order |= strcmp(sheet_column_name(sheet, column, &room), ORDER_NAME) == 0;
-        has_leg |= strcmp(sheet_column_name(sheet, column, &room), LEG_NAME) == 0;
-    }
-    return added_names(has_order, has_leg);
+bool is_added_name(const struct added_names *added, const char *name) {
+    return strcmp(name, added->order) == 0 || strcmp(name, added->leg) == 0;
 }
 
 double leg_length(const struct instance *instance, const int *tour, int i) {

@@ -27,8 +27,8 @@ enum { LEG_DIGITS = 12 };
 #define LEG_NAME "leg_length"
 
 // Stops that have both are an earlier reply, and theirs are replaced. One alone is the user's own.
-struct added_names added_names(bool has_order, bool has_leg);
-struct added_names added_names_of_sheet(const struct sheet *sheet);
+struct added_names added_names(const struct problem *problem);
+bool is_added_name(const struct added_names *added, const char *name);
 
 // From the stop at place `i` of the tour to the next, or NAN at the end of a path.
 double leg_length(const struct instance *instance, const int *tour, int i);

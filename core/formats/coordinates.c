@@ -1,5 +1,6 @@
 #include "core/formats/coordinates.h"
 
+#include "core/formats/degrees.h"
 #include "core/formats/numeral.h"
 #include "core/formats/text.h"
 
@@ -19,29 +20,41 @@ static bool blame_cell(const struct sheet *sheet, int stop, int axis, struct err
                         text_quoted(sheet_column_name(sheet, column, &room)).text);
 }
 
+// The mark that a cell proves, or 0.
+static char decimal_of(const char *cell, bool degrees) {
+    if (!strpbrk(cell, ".,"))
+        return strchr(cell, '\'') || strstr(cell, "\u2019") ? '.' : 0; // Swiss thousands
+    if (degrees)
+        return strchr(cell, ',') ? ',' : '.';
+    double number = 0;
+    const bool by_point = numeral_read(cell, '.', &number);
+    return by_point == numeral_read(cell, ',', &number) ? 0 : by_point ? '.' : ',';
+}
+
 // The first cell that reads in one way alone settles the mark. If all are like 1,234, the custom
-// that goes with the delimiter does, unless they go against it.
+// that goes with the delimiter does, unless they go against it, or stand among numbers like 850 as
+// thousands would.
 static bool find_decimal(struct sheet *sheet, const char *dashes, struct error *error) {
-    struct dialect *dialect = &sheet->dialect;
-    const char custom = dialect->delimiter == ';' ? ',' : '.';
-    int doubt = -1;
-    dialect->decimal = '.';
+    const char custom = sheet->dialect.delimiter == ';' ? ',' : '.';
+    int marked = -1, against = -1;
+    bool hundreds = false;
     for (int i = 0; i < 2 * sheet->instance.n; i++) {
         const char *cell = cell_of(sheet, i / 2, i % 2);
-        if (!strpbrk(cell, ".,"))
-            continue;
-        double number = 0;
-        const bool by_point = numeral_read(cell, '.', &number);
-        const bool by_comma = numeral_read(cell, ',', &number);
-        if (by_point != by_comma || sheet->columns.degrees) {
-            dialect->decimal = (sheet->columns.degrees ? !strchr(cell, ',') : by_point) ? '.' : ',';
+        sheet->dialect.decimal = decimal_of(cell, sheet->columns.degrees);
+        if (sheet->dialect.decimal)
             return true;
-        }
-        if (by_point && strchr(cell, custom))
-            dialect->decimal = custom;
-        else if (by_point && doubt < 0)
-            doubt = i;
+        double number = 0;
+        if (!numeral_read(cell, '.', &number))
+            continue;
+        if (!strpbrk(cell, ".,"))
+            hundreds |= fabs(number) >= 100 && fabs(number) < 1000;
+        else if (!strchr(cell, custom) && against < 0)
+            against = i;
+        else if (marked < 0)
+            marked = i;
     }
+    sheet->dialect.decimal = custom;
+    const int doubt = against < 0 && hundreds ? marked : against;
     if (doubt < 0)
         return true;
     error_set(error, ERROR_INVALID,
@@ -71,38 +84,45 @@ static bool read_plane(const char *cell, char decimal, double *number, struct er
                      text_quoted(cell).text);
 }
 
-static bool read_cell(const struct sheet *sheet, int stop, int axis, double *number,
-                      struct error *error) {
+static bool check_unit(const char *cell, const char *unit, struct error *error) {
+    return numeral_unit(cell) == unit ||
+           error_set(error, ERROR_INVALID,
+                     "%s is not in the unit of the first stop, which has %s: write all alike",
+                     text_quoted(cell).text, *unit ? unit : "none");
+}
+
+static bool read_cell(const struct sheet *sheet, int stop, int axis, const char *unit,
+                      double *number, struct error *error) {
     const char *cell = cell_of(sheet, stop, axis);
     if (cell_is_blank(cell))
         error_set(error, ERROR_INVALID, "the cell is empty: fill it in, or delete the row");
     else if (sheet->columns.degrees ? read_degrees(cell, axis, number, error)
-                                    : read_plane(cell, sheet->dialect.decimal, number, error))
+                                    : read_plane(cell, sheet->dialect.decimal, number, error) &&
+                                          check_unit(cell, unit, error))
         return true;
     return blame_cell(sheet, stop, axis, error);
 }
 
-// Degrees are in range, in either order, and have fractions. Drawings and drawn instances are told
-// from them by lying about the origin or reaching out from it, where the globe has only sea. (0, 0)
-// itself is no evidence, since it is also what a failed address search gives.
-static bool look_like_degrees(const struct point *points, int n) {
-    const double sea = 4, near_origin = 0.25;
-    struct point low = {INFINITY, INFINITY}, size = {0, 0};
-    bool fractions = false;
-    for (const struct point *at = points; at < points + n; at++) {
-        if (at->x == 0 && at->y == 0)
-            continue;
-        low = (struct point){fmin(low.x, at->x), fmin(low.y, at->y)};
-        size = (struct point){fmax(size.x, fabs(at->x)), fmax(size.y, fabs(at->y))};
-        fractions |= 4 * at->x != floor(4 * at->x) || 4 * at->y != floor(4 * at->y);
-    }
-    const bool from_origin =
-        low.x >= 0 && low.y >= 0 && low.x <= near_origin * size.x && low.y <= near_origin * size.y;
-    const double larger = fmax(size.x, size.y), smaller = fmin(size.x, size.y);
-    return fractions && larger <= 180 && smaller <= 90 && larger > sea && !from_origin;
+static bool read_points(struct sheet *sheet, const struct reading *reading, struct error *error) {
+    struct point *points = ARENA_NEW(reading->arena, struct point, sheet->instance.n);
+    if (!points)
+        return error_no_memory(error);
+    sheet->instance.points = points;
+    const char *unit = numeral_unit(cell_of(sheet, 0, 0));
+    for (int stop = 0; stop < sheet->instance.n; stop++)
+        if (!read_cell(sheet, stop, 0, unit, &points[stop].x, error) ||
+            !read_cell(sheet, stop, 1, unit, &points[stop].y, error) ||
+            (stop % 4096 == 4095 && !reading_goes_on(reading->budget, error)))
+            return false;
+    return true;
 }
 
-static bool refuse_degrees(const struct sheet *sheet, const char *dashes, struct error *error) {
+static bool check_not_degrees(const struct sheet *sheet, const char *dashes, struct error *error) {
+    char room[24];
+    if (heading_rules_out_degrees(sheet_column_name(sheet, sheet->columns.axes[0], &room)) ||
+        *numeral_unit(cell_of(sheet, 0, 0)) ||
+        !points_look_like_degrees(sheet->instance.points, sheet->instance.n))
+        return true;
     const int x = sheet->columns.axes[0] + 1, y = sheet->columns.axes[1] + 1;
     return error_set(error, ERROR_INVALID,
                      "row %d: columns %d and %d (x and y) look like degrees. If they are longitude "
@@ -116,6 +136,7 @@ static bool refuse_degrees(const struct sheet *sheet, const char *dashes, struct
 // as with the corners of a rectangle, so there it must say so too.
 static bool check_no_total(const struct sheet *sheet, struct error *error) {
     enum { FEW_STOPS = 8 };
+    const double rounding = 1e-3; // a sheet sums more decimals than it shows
     const struct point *points = sheet->instance.points;
     const int last = sheet->instance.n - 1, row = sheet->rows[last];
     struct point sum = {0, 0};
@@ -126,8 +147,8 @@ static bool check_no_total(const struct sheet *sheet, struct error *error) {
         const char *cell = table_cell(&sheet->table, row, column);
         labelled |= strcasestr(cell, "total") || strcasestr(cell, "sum");
     }
-    const bool sums = last >= 2 && fabs(points[last].x - sum.x) < 1e-6 * fabs(sum.x) &&
-                      fabs(points[last].y - sum.y) < 1e-6 * fabs(sum.y);
+    const bool sums = last >= 2 && fabs(points[last].x - sum.x) < rounding * fabs(sum.x) &&
+                      fabs(points[last].y - sum.y) < rounding * fabs(sum.y);
     if (!sums || (last < FEW_STOPS && !labelled))
         return true;
     return error_set(
@@ -136,33 +157,28 @@ static bool check_no_total(const struct sheet *sheet, struct error *error) {
         sheet->table.rows[row].number);
 }
 
+static bool find_metric(struct sheet *sheet, const struct table_options *options,
+                        struct error *error) {
+    struct columns *columns = &sheet->columns;
+    const enum metric usual = columns->degrees ? METRIC_GREAT_CIRCLE : METRIC_EUCLIDEAN;
+    const enum metric metric = options->has_metric ? options->metric : usual;
+    if (columns->degrees && metric != METRIC_GREAT_CIRCLE)
+        return error_set(error, ERROR_INVALID,
+                         "metric %s is for x and y, but the table has latitudes and longitudes: to "
+                         "take them as points on a plane, give them as %sx=%d and %sy=%d",
+                         metric_name(metric), options->dashes, columns->axes[0] + 1,
+                         options->dashes, columns->axes[1] + 1);
+    sheet->instance.metric = metric;
+    columns->degrees = metric == METRIC_GREAT_CIRCLE;
+    return true;
+}
+
 bool coordinates_read(struct sheet *sheet, const struct table_options *options,
                       const struct reading *reading, struct error *error) {
-    struct instance *instance = &sheet->instance;
-    if (options->has_metric)
-        instance->metric = options->metric;
-    else if (sheet->columns.degrees)
-        instance->metric = METRIC_GREAT_CIRCLE;
-    if (sheet->columns.degrees && instance->metric != METRIC_GREAT_CIRCLE)
-        return error_set(error, ERROR_INVALID,
-                         "metric %s is for x and y, but the table has latitudes and longitudes",
-                         metric_name(instance->metric));
-    sheet->columns.degrees = instance->metric == METRIC_GREAT_CIRCLE;
-
     sheet->dialect.decimal = options->decimal;
-    if (!options->decimal && !find_decimal(sheet, options->dashes, error))
-        return false;
-    struct point *points = ARENA_NEW(reading->arena, struct point, instance->n);
-    if (!points)
-        return error_no_memory(error);
-    instance->points = points;
-    for (int stop = 0; stop < instance->n; stop++)
-        if (!read_cell(sheet, stop, 0, &points[stop].x, error) ||
-            !read_cell(sheet, stop, 1, &points[stop].y, error) ||
-            (stop % 4096 == 4095 && !reading_goes_on(reading->budget, error)))
-            return false;
-    if (!check_no_total(sheet, error))
-        return false;
-    return sheet->columns.degrees || options->has_metric ||
-           !look_like_degrees(points, instance->n) || refuse_degrees(sheet, options->dashes, error);
+    return find_metric(sheet, options, error) &&
+           (options->decimal || find_decimal(sheet, options->dashes, error)) &&
+           read_points(sheet, reading, error) && check_no_total(sheet, error) &&
+           (sheet->columns.degrees || options->has_metric ||
+            check_not_degrees(sheet, options->dashes, error));
 }

@@ -7,18 +7,19 @@
 #include <string.h>
 
 enum { PIECE = 1 << 16 }; // bytes between looks at the limits
+enum { OPTIONS = CSV_REPALL_NL | CSV_STRICT_FINI | CSV_EMPTY_IS_NULL };
 
 struct reader {
     struct csv_parser parser;
     struct table_builder table;
     int row;       // the one being read, from 1
     bool in_row;   // some of it has been fed to the parser
-    bool by_space; // which makes empty cells mean nothing
+    bool by_space; // which makes empty cells mean nothing, unless they have quotes
 };
 
 static void on_cell(void *text, size_t size, void *context) {
     struct reader *reader = context;
-    if (size > 0 || !reader->by_space)
+    if (text || !reader->by_space)
         table_add_cell(&reader->table, text, size);
 }
 
@@ -55,8 +56,7 @@ static const char *feed(struct reader *reader, const char *at, const char *end) 
     // People type 5" pipe with no care for quotes, and that does no harm. But in a row that goes on
     // past its line, a stray quote could be swallowing stops.
     if (ending == '\n' || ending == '\r')
-        csv_set_opts(&reader->parser,
-                     CSV_REPALL_NL | CSV_STRICT_FINI | (reader->in_row ? CSV_STRICT : 0));
+        csv_set_opts(&reader->parser, OPTIONS | (reader->in_row ? CSV_STRICT : 0));
     return next + (!reader->in_row && ending == '\r' && next < end && *next == '\n');
 }
 
@@ -72,23 +72,42 @@ static bool read_rows(struct reader *reader, const char *at, const char *end, in
         if (!at)
             return refuse(reader, error);
     }
-    return csv_fini(&reader->parser, on_cell, on_row, reader) == 0 || refuse(reader, error);
+    return (csv_fini(&reader->parser, on_cell, on_row, reader) == 0 || refuse(reader, error)) &&
+           table_has_room(&reader->table, error);
+}
+
+static bool parts_cells(char c, char delimiter) {
+    return c == delimiter || c == '\r' || c == '\n';
+}
+
+// From just inside a quoted cell to just past it.
+static const char *skip_quoted(const char *at, const char *end) {
+    while ((at = memchr(at, '"', end - at)) && at + 1 < end && at[1] == '"')
+        at += 2;
+    return at ? at + 1 : end;
 }
 
 // As in `1, "a, b" ,2`, which libcsv reads rightly only if it may trim every cell.
 static bool has_padded_quotes(const char *text, const char *end, char delimiter) {
-    const char ends[] = {delimiter, '\r', '\n', 0};
-    for (const char *at = text; (at = memchr(at, '"', end - at)); at++)
-        if ((at - text >= 2 && at[-1] == ' ' && (at[-2] == ' ' || at[-2] == delimiter)) ||
-            (end - at > 2 && at[1] == ' ' && (at[2] == ' ' || strchr(ends, at[2]))))
+    for (const char *at = text; delimiter != ' ' && (at = memchr(at, '"', end - at));) {
+        const char *before = at++;
+        while (before > text && before[-1] == ' ')
+            before--;
+        if (before > text && !parts_cells(before[-1], delimiter))
+            continue;
+        const char *after = at = skip_quoted(at, end);
+        while (after < end && *after == ' ')
+            after++;
+        if (*before == ' ' || (after > at && (after == end || parts_cells(*after, delimiter))))
             return true;
+    }
     return false;
 }
 
 bool csv_read(const char *text, size_t size, char delimiter, int max_rows,
               const struct reading *reading, struct table *table, struct error *error) {
     struct reader reader = {.row = 1, .by_space = delimiter == ' '};
-    csv_init(&reader.parser, CSV_REPALL_NL | CSV_STRICT_FINI);
+    csv_init(&reader.parser, OPTIONS);
     csv_set_delim(&reader.parser, delimiter);
     csv_set_blk_size(&reader.parser, MAX(size / 16, 128)); // by which a long cell's room grows
     if (!has_padded_quotes(text, text + size, delimiter))  // or else the spaces are the user's own
@@ -110,6 +129,10 @@ static bool begins_as_formula(const char *cell) {
 
 // Any delimiter gets quotes, and not only ours: a spreadsheet splits by that of its own country.
 void csv_write_cell(struct buffer *out, const char *cell, const struct dialect *dialect) {
+    if (!*cell && dialect->delimiter == ' ') {
+        buffer_text(out, "\"\"");
+        return;
+    }
     const size_t plain =
         strcspn(cell, (char[]){',', ';', '\t', '"', '\r', '\n', dialect->delimiter, 0});
     const bool formula = begins_as_formula(cell), special = cell[plain];

@@ -82,12 +82,23 @@ static bool read_plain(struct plain *plain, char decimal, double *number) {
     return number_read(plain->text, plain->size, number);
 }
 
+const char *numeral_unit(const char *cell) {
+    static const char *const units[] = {"mm", "mil", "in", ""};
+    const size_t size = strlen(cell);
+    const char *const *unit = units;
+    while (size < strlen(*unit) || strcmp(cell + size - strlen(*unit), *unit) != 0)
+        unit++;
+    return *unit;
+}
+
 bool numeral_read(const char *cell, char decimal, double *number) {
     struct plain plain;
     if (decimal == '.' && number_read(cell, strlen(cell), number))
         return true;
     if (!make_plain(cell, &plain))
         return false;
+    plain.size -= strlen(numeral_unit(cell));
+    trim_end(&plain);
     drop_groups(&plain, decimal);
     return read_plain(&plain, decimal, number);
 }

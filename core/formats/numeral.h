@@ -3,7 +3,11 @@
 
 #include <stdbool.h>
 
-// `decimal` is '.' or ','. The other mark, a space or an apostrophe may group the thousands.
+// The unit of length that ends a cell such as 12.5mm, or "". Equal units are the same pointer.
+const char *numeral_unit(const char *cell);
+
+// `decimal` is '.' or ','. The other mark, a space or an apostrophe may group the thousands. A unit
+// is passed over.
 bool numeral_read(const char *cell, char decimal, double *number);
 
 // Decimal degrees with either mark, since they have no thousands. `sides` is "NS" or "EW".

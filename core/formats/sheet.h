@@ -8,8 +8,8 @@ struct sheet {
     struct table table;
     struct columns columns;
     struct dialect dialect;
-    int width;                // of the header, or else of the widest row
-    size_t header_bytes;      // of the columns' names, with one more for each
+    int width;                // of the header, or else of the first stop
+    size_t header_bytes;      // the most that the columns and their names add to a row of a reply
     const int *rows;          // [n]: each stop's row of the table
     struct instance instance; // a round trip from the first row
 };

@@ -1,5 +1,6 @@
 #include "core/formats/table.h"
 
+#include "core/base/macros.h"
 #include "core/formats/reading.h"
 
 #include <string.h>
@@ -36,16 +37,17 @@ void table_add_cell(struct table_builder *builder, const char *text, size_t size
     buffer_add(&builder->cells, (const char *)&place, sizeof place);
     buffer_add(&builder->text, text, size);
     buffer_add(&builder->text, "", 1);
+    builder->row_width++;
+    builder->widest = MAX(builder->widest, builder->row_width);
     if (!builder->row_filled && !builder->text.failed)
         builder->row_filled = !cell_is_blank(builder->text.data + place);
 }
 
 void table_end_row(struct table_builder *builder, int number) {
     if (builder->row_filled) {
-        const struct table_row row = {
-            .first = builder->row_cells / sizeof(uint32_t),
-            .width = (int)((builder->cells.size - builder->row_cells) / sizeof(uint32_t)),
-            .number = number};
+        const struct table_row row = {.first = builder->row_cells / sizeof(uint32_t),
+                                      .width = builder->row_width,
+                                      .number = number};
         buffer_add(&builder->rows, (const char *)&row, sizeof row);
         builder->count++;
         builder->row_text = builder->text.size;
@@ -54,9 +56,14 @@ void table_end_row(struct table_builder *builder, int number) {
     builder->text.size = builder->row_text;
     builder->cells.size = builder->row_cells;
     builder->row_filled = false;
+    builder->row_width = 0;
 }
 
 bool table_has_room(const struct table_builder *builder, struct error *error) {
+    if (builder->widest > MAX_COLUMNS)
+        return error_set(error, ERROR_LIMIT,
+                         "the table has more columns than the limit of %d, which no flag raises",
+                         MAX_COLUMNS);
     const size_t bytes = builder->text.size + builder->cells.size + builder->rows.size;
     return reading_has_room((double)bytes, "the table", error);
 }

@@ -7,6 +7,8 @@
 
 #include <stdint.h>
 
+enum { MAX_COLUMNS = 16384 }; // as many as a spreadsheet has
+
 struct table_row {
     uint32_t first; // of the cells
     int width;
@@ -16,7 +18,7 @@ struct table_row {
 struct table {
     const char *text;
     const uint32_t *cells; // where each begins in the text
-    const struct table_row *rows;
+    struct table_row *rows;
     int count;
 };
 
@@ -39,13 +41,15 @@ struct table_builder {
     struct buffer text, cells, rows;
     size_t row_text, row_cells; // the sizes at which the current row began
     bool row_filled;
+    int row_width, widest;
     int count;
 };
 
 void table_add_cell(struct table_builder *builder, const char *text, size_t size);
 void table_end_row(struct table_builder *builder, int number);
 
-// Fails once the table is past the limit of memory. Call it at least once in each megabyte.
+// Fails once the table is past the limit of memory or of columns. Call it at least once in each
+// megabyte, and at the end.
 bool table_has_room(const struct table_builder *builder, struct error *error);
 
 // Moves the ended rows to the arena. Call it once for every builder, even after a failure.

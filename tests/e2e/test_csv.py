@@ -19,6 +19,15 @@ BEST = [0, 2, 1, 3]
 LENGTH = tour_length({"locations": [{"lat": a, "lon": o} for _, a, o in TOWNS]}, BEST)
 
 
+KICAD = """### Footprint positions - created on 2024-05-02 ###
+## Unit = mm, Angle = deg.
+# Ref     Val       Package    PosX       PosY       Rot  Side
+C1        100n      C_0603     100.1000   -50.2000   90.0000  top
+R1        10k       R_0603     103.1000   -54.2000    0.0000  top
+## End
+"""
+
+
 def towns(header="name,lat,lon", row="{0},{1},{2}", end="\n"):
     return "".join(line + end for line in [header, *(row.format(*town) for town in TOWNS)])
 
@@ -99,6 +108,17 @@ class Reading(FileTest):
             ("x,y\n500000.1,5800000.2\n500003.1,5800004.2", 10),
             ("x,y\n0,0\n3,0\n0,4\n3,4", 14),
             ("x,y\n7,7", 0),
+            ("x;y\n1'000.5;0\n3\u2019000;0", 3999),
+            ("1,5\t200\n4,5\t204", 10),
+            ("0,1\n3,5", 10),
+            ("x\ty\n12.700\t0\n254.000\t0", 482.6),
+            ("id,xcoord,ycoord\n1,500000,5800000\n2,500003,5800004", 10),
+            ("Easting,Northing\n500000,5800000\n500003,5800004", 10),
+            ("# x y\n100 200\n# 1 2\n103 204", 10),
+            ("# two holes\n# 1 2\n100 200\n103 204", 10),
+            ("# X Y\n1 100 200\n2 103 204", 10),
+            ("# by x and\nn x y\n1 100 200\n2 103 204", 10),
+            ('"name" "x" "y" "w"\n"" 100 200 7\n"b" 103 204 9', 10),
         ]:
             with self.subTest(text):
                 self.assertAlmostEqual(self.answer(text)["length"], length, 6)
@@ -106,6 +126,31 @@ class Reading(FileTest):
         self.assert_close(self.answer("x;y\n1.200;0\n850;0", decimal="point")["length"], 1697.6)
         both = "x,y,lat,lon\n0,0,1,1\n3,4,2,2"
         self.assertEqual(self.answer(both, metric="manhattan")["length"], 14)
+
+    def test_files_of_boards_and_parts(self):
+        for text in [
+            KICAD,
+            'Ref,Val,PosX,PosY,Rot\n"C1","1n",100.100000,-50.2,90\n"R1","1k",103.100000,-54.2,0',
+            "Designator,Mid X,Mid Y\nC1,10.1mm,-5mm\nC2,13.1mm,-9mm",
+            "Designator,Center-X(mm),Center-Y(mm)\nC1,10.1,50\nC2,13.1,54",
+            "TAG,X LOC,Y LOC,SIZE\nA1,10.1,50,5 THRU\nA2,13.1,54,5 THRU",
+            "x,y\n10.1 mil,50 mil\n13.1 mil,54 mil",
+        ]:
+            with self.subTest(text):
+                self.assertAlmostEqual(self.answer(text)["length"], 10)
+
+    def test_degrees_are_told_from_drawings(self):
+        draw = random.Random(0)
+        for width, height, digits in [(1, 1, 17), (10, 10, 6), (100, 100, 17), (160, 80, 3)]:
+            places = [[draw.uniform(0, side) for side in (width, height)] for _ in range(30)]
+            text = "".join(f"{x:.{digits}f},{y:.{digits}f}\n" for x, y in places)
+            self.assertEqual(self.answer(text)["metric"], "euclidean")
+        self.assertEqual(self.answer("35.1234,80.5\n88.2,31.3")["metric"], "euclidean")
+        eurasia = "2.3522,48.8566\n103.8198,1.3521\n139.6917,35.6895"
+        nigeria = "3.38,6.52\n7.01,4.82\n13.15,11.83"
+        for places in (eurasia, nigeria):
+            for header in ("", "X,Y\n", "pos_x,pos_y\n", "xcoord,ycoord\n"):
+                self.assert_refused(header + places, "look like degrees")
 
     def test_numbers_are_read_exactly(self):
         draw = random.Random(0)
@@ -147,9 +192,24 @@ class Reading(FileTest):
             (clean.replace("\n", ""), "--data-binary"),
             ('a,b,x,y,z\n"Joe" s,"c",1,2,3', "row 2", "stray quotation mark"),
             ("x,y\n1e101,0", "1e100"),
+            ("id,x,y\na,100.33,2.33\nb,300.33,40.33\nTotal,400.67,42.67", "row 4 is the sum"),
+            ("Aachen,50.8,6.1\n" + clean, 'row 1 ("Aachen, 50.8, 6.1")', "header is row 2"),
+            ("name,lat,lon\nlost,,\nUlm,48,10\n" + clean, "row 3", "header is row 4"),
+            ("0,1\n0.1,0.2\n0.4,0.6", 'row 1 ("0, 1")', "columns' numbers"),
+            ("1.5 2\n300,400\n500,600", "row"),
+            ("x\ty\n1.200\t300\n850\t300", 'row 2, column 1 ("x")', "decimals or thousands"),
+            ("x;y\n1,200;0\n850;0", "decimals or thousands"),
+            ("x,y\n1mm,2mm\n3mm,4mil", 'row 3, column 2 ("y")', "unit", "mm"),
+            ("n x y w\n100 200 7", "row 2 has 3 cells, but row 1 has 4", 'write ""'),
+            ('"x" "y"\n"1" 100 200', "row 2 has 3 cells", "row names"),
         ]:
             with self.subTest(text):
                 self.assert_refused(text, *mentions)
+
+    def test_a_first_row_is_not_taken_for_what_it_is_not(self):
+        self.assert_refused("a,NA,NA\nb,1,2", "row 1", '"NA"', lat=2, lon=3)
+        self.assert_refused(",0,1\n0,100,200", "columns' numbers", x=2, y=3)
+        self.assertEqual(self.answer("0,1.0\n0.3,1.4")["tour"], [0, 1])
 
     def test_bad_settings(self):
         for settings, words in [
@@ -157,7 +217,8 @@ class Reading(FileTest):
             ({"id": "9"}, 'id is "9"'),
             ({"lat": 2, "x": 3}, "not both"),
             ({"lat": 2, "lon": 2}, "column 2"),
-            ({"metric": "euclidean"}, "latitudes"),
+            ({"lat": 9, "lon": 3}, 'lat is "9", but row 1 has no such column'),
+            ({"metric": "euclidean"}, "x=3 and y=2"),
             ({"encoding": "klingon"}, '"klingon"'),
             ({"encoding": "utf-8//IGNORE"}, "encoding"),
             ({"delimiter": "colon"}, "semicolon"),
@@ -173,8 +234,13 @@ class Reading(FileTest):
     def test_limits(self):
         for text in ["x,y\n" + "1,2\n" * 10001, "x,y\n" + "1,2\n" * 100000]:
             self.assert_error(self.send(text), 413, "limit_exceeded", "10000", "--max-stops")
-        wide = "x,y" + ",c" * 100000 + "\n" + "1,2\n" * 10000
-        self.assert_error(self.send(wide), 413, "limit_exceeded", "512 MiB")
+        for header, stops, limit in [
+            ("x,y" + ",c" * 16383, 1, "16384"),
+            ("x,y" + ",c" * 10000, 10000, "512 MiB"),
+            ("x,y," + "\x01" * 10000, 10000, "512 MiB"),
+        ]:
+            reply = self.send(header + "\n" + "1,2\n" * stops)
+            self.assert_error(reply, 413, "limit_exceeded", limit)
 
     def test_fields_in_the_query(self):
         answer = self.answer(towns(), start_id="Köln", end=0, bound="True", seed=2**64 - 1)
@@ -191,9 +257,17 @@ class Reading(FileTest):
         records[1]["tags"] = [1, 2]
         self.assert_towns(json.dumps(records), kind=JSON)
         rows = rows_of(self.text(records, CSV, kind=JSON))
-        self.assertEqual(rows[3][:5], ["6.96", "50.938", "Köln", "[1,2]", "3"])
+        self.assertEqual(rows[3][:5], ["6.96", "50.938", "Köln", "[1, 2]", "3"])
         self.assert_refused([*records, {"lon": 1}], "row 5", "empty", kind=JSON)
-        self.assert_refused([*records, {}], "each record", kind=JSON)
+        for empty in ({}, {"lat": None, "lon": None}, 5):
+            self.assert_refused([*records, empty], "each record", kind=JSON)
+        exact = (
+            '[{"id": 12345678901234567890123, "n": "a\\u0000\\u00e9", "x": 1.200, "\\u0079": 850}]'
+        )
+        self.assertEqual(
+            rows_of(self.text(exact, CSV, kind=JSON))[1][:4],
+            ["12345678901234567890123", '"a\\u0000\\u00e9"', "1.200", "850"],
+        )
 
     @needs_data
     def test_real_files_and_their_european_copies(self):
@@ -231,7 +305,24 @@ class Writing(FileTest):
             self.text("0,0\n3,4", CSV), "x,y,tour_order,leg_length\n0,0,1,5\n3,4,2,5\n"
         )
 
+    def test_the_reply_suits_the_spreadsheet(self):
+        for text, leg in [("x;y\n0;0\n1;1", "1,414"), ("x;y\n1'000;0\n1'001;1", "1.414")]:
+            self.assertIn(f";1;{leg}", self.text(text, CSV))
+        for charset, first in [("UTF-8", "x"), ("windows-1252", "\ufeff")]:
+            reply = self.text("x,y\n1,2", CSV, kind=f"{CSV}; charset={charset}")
+            self.assertEqual(reply[0], first)
+
+    def test_own_cells_are_unchanged(self):
+        cells = ["007", "New York ", " a", 'Smith, "Joe"', "b, ", '"c" , d', "9" * 30, ""]
+        file = io.StringIO()
+        given = [["x", "y", "n", "n", ""], *([str(i), "0", c, c, c] for i, c in enumerate(cells))]
+        csv.writer(file).writerows(given)
+        reply = self.text(file.getvalue(), CSV, closed="false", start=0)
+        self.assertEqual([row[:-2] for row in rows_of(reply)], given)
+
     def test_a_reply_can_be_solved_again(self):
+        path = self.text(KICAD.replace("100n", '""'), CSV, closed="false")
+        self.assertEqual(self.text(path, CSV, closed="false"), path)
         first = self.text(towns(), CSV)
         self.assertEqual(self.text(first, CSV), first)
         own = rows_of(self.text("x,y,leg_length\n0,0,72 cm", CSV))
@@ -258,4 +349,6 @@ class Writing(FileTest):
         self.assertEqual(feature["geometry"]["coordinates"], [6.96, 50.938])
         properties = {"name": "Köln", "name_4": "again", "column_5": "more", "tour_order": 3}
         self.assertLessEqual(properties.items(), feature["properties"].items())
+        padded = self.answer(towns(end=",,\n"), GEOJSON)["features"][0]["properties"]
+        self.assertEqual(list(padded), ["name", "lat", "lon", "tour_order", "leg_length"])
         self.assert_refused("0,0\n3,4", "latitudes and longitudes", accept=GEOJSON)

@@ -51,6 +51,17 @@ class GeoJson(FileTest):
         first = self.text(of_points(SQUARE), GEOJSON)
         self.assertEqual(self.text(first, GEOJSON), first)
 
+    def test_one_own_leg_length_renames_ours_in_every_feature(self):
+        given = collection([feature([1, 2], leg_length="72 cm"), feature([1, 2])])
+        first, second, _ = (f["properties"] for f in self.answer(given, GEOJSON)["features"])
+        self.assertEqual(first, {"leg_length": "72 cm", "tour_order_2": 1, "leg_length_2": 0})
+        self.assertEqual(second, {"tour_order_2": 2, "leg_length_2": 0})
+
+    def test_the_points_of_a_feature_share_all_but_its_geometry(self):
+        given = feature([[1, 2, 3]] * 2, "MultiPoint", a=1) | {"id": 5, "bbox": [1, 2, 1, 2]}
+        wanted = feature([1, 2, 3], a=1, tour_order=2, leg_length=0) | {"id": 5}
+        self.assertEqual(self.answer(given, GEOJSON)["features"][1], wanted)
+
     def test_other_ways_to_give_points(self):
         many = feature(SQUARE, "MultiPoint", name="all")
         singles = collection([feature([position], "MultiPoint") for position in SQUARE])
@@ -99,7 +110,7 @@ class GeoJson(FileTest):
             (collection([good], type="Topology"), '"Topology"'),
             (collection([good, 5]), "feature 1", '"Feature"'),
             (collection([good, feature([], "Polygon")]), "feature 1", '"Polygon"'),
-            (collection([good, good | {"geometry": None}]), "feature 1", "null"),
+            (collection([good, good | {"geometry": None}]), "feature 1", "null", "delete it"),
             (collection([good | {"properties": 5}]), "properties"),
             (collection([feature([], "MultiPoint")]), "at least one"),
             (of_points([[37.8, -122.4]]), "longitude first"),
