@@ -20,7 +20,7 @@ static int character_size(const unsigned char *at) {
 // Messages quote whatever bytes users send, and may be cut in the middle of a character.
 static void make_plain(char *message) {
     for (unsigned char *at = (unsigned char *)message; *at; at += character_size(at))
-        if (*at < ' ' || character_size(at) == 0)
+        if (*at < ' ' || (*at == 0xc2 && at[1] < 0xa0) || character_size(at) == 0)
             *at = *at < ' ' ? ' ' : '?';
 }
 

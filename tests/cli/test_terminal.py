@@ -13,11 +13,12 @@ from program import RECTANGLE, TourTest
 
 
 class Terminal(TourTest):
-    def start_on_terminal(self, *arguments):
+    def start_on_terminal(self, *arguments, with_result=False):
         self.terminal, other_end = pty.openpty()
         self.addCleanup(os.close, self.terminal)
         self.screen = ""
-        process = self.start(*arguments, stdout=subprocess.PIPE, stderr=other_end)
+        result = other_end if with_result else subprocess.PIPE
+        process = self.start(*arguments, stdout=result, stderr=other_end)
         os.close(other_end)
         return process
 
@@ -45,6 +46,14 @@ class Terminal(TourTest):
         process = self.start_on_terminal("solve", "box.tsp")
         self.assertEqual(process.communicate(timeout=PATIENCE)[0], self.tour("solve", "box.tsp"))
         self.await_screen(r"A round trip of 4 stops, length 140 \(search, [\d.]+ s\)")
+
+    def test_a_file_gives_no_orders_to_the_terminal(self):
+        self.write("cell.csv", 'name,x,y\n"\x1b[2J\r\x9b\xe9",1,2\n')
+        self.write("fault.csv", "x,y\n\x1b[2J\x9b,2\n")
+        for name, shown in [("cell.csv", r'"\?\[2J\?{3}é",1,2'), ("fault.csv", r'" \[2J\?\?"')]:
+            self.start_on_terminal("solve", name, with_result=True).wait(PATIENCE)
+            self.await_screen(shown)
+        self.assertIn("\x1b[2J", self.tour("solve", "cell.csv"))
 
     def test_an_interrupted_generate_leaves_the_old_file(self):
         self.write("set.txt", "old")

@@ -119,6 +119,18 @@ static bool read_problem(struct errand *errand, struct call *call, struct error 
             fail_on_problem(errand, error));
 }
 
+// A file's own text could give orders to a terminal, by the controls of ASCII or of Latin-1.
+static void mask_controls(struct buffer *text) {
+    unsigned char *const bytes = (unsigned char *)text->data;
+    for (size_t i = 0; i + 1 < text->size; i++) {
+        const bool is_line_end = bytes[i] == '\n' || (bytes[i] == '\r' && bytes[i + 1] == '\n');
+        if (bytes[i] < ' ' && bytes[i] != '\t' && !is_line_end)
+            bytes[i] = '?';
+        else if (bytes[i] == 0xc2 && bytes[i + 1] < 0xa0)
+            bytes[i] = bytes[i + 1] = '?';
+    }
+}
+
 static bool write_reply(const struct errand *errand, const struct outcome *outcome,
                         const char *backend, struct error *error) {
     const struct report report = {.backend = backend,
@@ -130,6 +142,8 @@ static bool write_reply(const struct errand *errand, const struct outcome *outco
     reply_write(&text, &errand->problem, &outcome->answer, &report);
     if (text.size > 0 && text.data[text.size - 1] != '\n')
         buffer_text(&text, "\n");
+    if (!errand->output && isatty(STDOUT_FILENO))
+        mask_controls(&text);
     return buffer_save(&text, errand->output, error);
 }
 
