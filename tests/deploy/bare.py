@@ -2,11 +2,14 @@
 
 import json
 import os
+from pathlib import Path
 
 from harness import SQUARE
 from outside import OutsideTest, attempt, run
 
 SERVER_ADDRESS = "192.0.2.1"
+TOOLKIT = Path("/usr/local/cuda-13.0")
+ONE_GPU = "90-real"  # an architecture to build for, to save the time that all would take
 
 
 class BareTest(OutsideTest):

@@ -10,12 +10,11 @@ import re
 import signal
 from pathlib import Path
 
-from bare import BareTest
+from bare import ONE_GPU, TOOLKIT, BareTest
 from contract import ROOT
 from outside import Background, attempt, run
 
 DOCKERFILE = ROOT / "docker/Dockerfile"
-TOOLKIT = Path("/usr/local/cuda-13.0")
 
 
 class Images(BareTest):
@@ -63,20 +62,17 @@ class Images(BareTest):
             os.kill(int(daemon.name), signal.SIGTERM)
             self.assertEqual(container.process.wait(), 0)
         self.assertEqual(run(*inside, "sh", "-c", "command -v cc curl cmake || true"), "")
-        print(f"CPU image: {run(*inside, 'sh', '-c', 'du -shx / 2>&- || true')}")
 
     def check_cuda(self):
         name = re.search(r"FROM (\S+) AS toolkit", DOCKERFILE.read_text())[1]
         self.import_image(name, TOOLKIT, TOOLKIT)
-        settings, inside = self.build("--target=cuda", "--build-arg=CUDA_ARCHITECTURES=90-real")
+        settings, inside = self.build("--target=cuda", f"--build-arg=CUDA_ARCHITECTURES={ONE_GPU}")
         for library in ("/usr/lib/tourd/libtour-cuda.so", "/usr/lib/libcublasLt.so.13"):
             self.assertNotIn("not found", run(*inside, "ldd", library))
         # No driver is mounted, so the module opens and finds no GPU.
         refusal = attempt(*inside, *settings["Entrypoint"], timeout=120)
-        print(refusal.stderr)
         self.assertEqual(refusal.returncode, 1)
         self.assertRegex(refusal.stderr, "the cuda back end: .*driver")
-        print(f"CUDA image: {run(*inside, 'sh', '-c', 'du -shx / 2>&- || true')}")
 
     def test_they_build_and_run(self):
         self.check_cpu()

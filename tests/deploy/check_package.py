@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from bare import BareTest
+from bare import ONE_GPU, TOOLKIT, BareTest
 from contract import ROOT
 from harness import PATIENCE, SQUARE, points, wait_until
 from outside import Background, attempt, run
@@ -18,8 +18,8 @@ def container(root, *options):
     return ("systemd-nspawn", "--quiet", "--register=no", "--keep-unit", "-D", root, *options)
 
 
-def shell(root, script):
-    options = ("--console=pipe", "--setenv=DEBIAN_FRONTEND=noninteractive")
+def shell(root, script, *options):
+    options += ("--console=pipe", "--setenv=DEBIAN_FRONTEND=noninteractive")
     return run(*container(root, *options), "sh", "-ec", script)
 
 
@@ -42,7 +42,9 @@ class Package(BareTest):
         run("git", "clone", "--depth=1", ROOT.as_uri(), root / "opt/tourd")
         shell(root, "/opt/tourd/deploy/run.sh --version")
         self.check_serves(root, "/opt/tourd/deploy/run.sh")
-        shell(root, "/opt/tourd/deploy/package.sh")
+        # Only the builder sees the toolkit: a package with the module must install without CUDA.
+        toolkit = [f"--bind-ro={TOOLKIT}:/usr/local/cuda"] if TOOLKIT.exists() else []
+        shell(root, f"/opt/tourd/deploy/package.sh -DCMAKE_CUDA_ARCHITECTURES={ONE_GPU}", *toolkit)
         (package,) = root.glob("opt/tourd/build-package/*.deb")
         return package
 
@@ -124,7 +126,9 @@ class Package(BareTest):
     def check_gpu_drop_in_insists(self):
         self.admin(f"cp {EXAMPLES}/gpu.conf {DROP_INS}; systemctl daemon-reload")
         self.assertNotEqual(attempt(*self.inside, "systemctl", "restart", "tourd").returncode, 0)
-        self.assertIn("the cuda back end", self.admin("journalctl --sync; journalctl -u tourd"))
+        reason = "no NVIDIA driver" if TOOLKIT.exists() else "libtour-cuda.so"
+        journal = self.admin("journalctl --sync; journalctl -u tourd")
+        self.assertIn(f"the cuda back end: {reason}", journal)
 
     def check_purge(self):
         self.admin(f"rm -r {DROP_INS}; systemctl daemon-reload; systemctl restart tourd")
@@ -136,7 +140,9 @@ class Package(BareTest):
         package = self.build_from_a_clone()
         run("lintian", "--fail-on=error,warning", package)
         shutil.copy(package, self.root / "opt/tourd.deb")
-        shell(self.root, f"apt-get update; {INSTALL} /opt/tourd.deb; tour-train --version")
+        shell(self.root, f"apt-get update; {INSTALL} /opt/tourd.deb")
+        shell(self.root, "tour --version; tour-train --version")
+        self.assertNotRegex(shell(self.root, "dpkg-query --show"), "cuda|cublas|nvidia")
         self.check_serves(self.root, "tourd")
 
         self.boot()
