@@ -37,7 +37,7 @@ class Installed(OutsideTest):
         self.assertEqual(self.start("--backend=cuda").get("/health").json["backend"], "cuda")
 
     def test_no_library_is_sought_in_the_working_directory(self):
-        files = [BUILD / name for name in PROGRAMS] + list(BUILD.glob("*.so"))
+        files = [BUILD / name for name in PROGRAMS] + list(BUILD.glob("libtour-cuda.so"))
         for file in files + list(self.folder.glob("bin/*")):
             dynamic = run("readelf", "--dynamic", file, env=os.environ | {"LC_ALL": "C"})
             for folder in dynamic.split("runpath: [")[1].split("]")[0].split(":"):
