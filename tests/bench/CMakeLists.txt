@@ -1,6 +1,3 @@
-add_executable(search_bench search_bench.c)
-target_link_libraries(search_bench tour-core)
-
 add_library(bench-timings OBJECT timings.c)
 target_link_libraries(bench-timings PUBLIC tour-server)
 foreach(name device_bench rollout_bench)

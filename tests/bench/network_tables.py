@@ -56,7 +56,8 @@ def our_training_seconds(args: argparse.Namespace, views: int, *options: str) ->
     short, long = 2, 2 + 2000 // views
     with tempfile.TemporaryDirectory() as folder:
         data = f"{folder}/set.txt"
-        run(args.build / "tests/search_bench", "--count=20", f"--write={data}", "uniform:100")
+        labelled = ["uniform:100", "--count=20", "--reference=standard", f"--output={data}"]
+        run(args.build / "tour", "generate", *labelled)
         train = [args.build / "tour-train", "--backend=cpu", "--threads=1", f"--data={data}"]
         train += [f"--out={folder}/weights", *options]
         seconds = [cpu_seconds(*train, f"--steps={steps}") for steps in (short, long)]

@@ -81,7 +81,7 @@ static void write_number(const struct layout *layout, const struct column *colum
     else if (isnan(value))
         buffer_format(out, " %*s", column->width, "-");
     else
-        buffer_format(out, " %*.*f", column->width, decimals, value);
+        buffer_format(out, " %*.*f", column->width, decimals, fabs(value) < 5e-5 ? 0 : value);
 }
 
 void scores_row(const struct layout *layout, const char *name, const struct variant *variant,
