@@ -328,11 +328,27 @@ static void give_up_if_hung(struct batcher *batcher) {
         }
 }
 
+// As in pool_expire(), those that have waited half of their time go behind the others.
+static void put_stale_last(struct line *line) {
+    const double now = clock_now();
+    TAILQ_HEAD(, batch_entry) stale = TAILQ_HEAD_INITIALIZER(stale);
+    for (struct batch_entry *entry = TAILQ_FIRST(&line->waiting), *next; entry; entry = next) {
+        next = TAILQ_NEXT(entry, link);
+        if (entry->next_view == 0 && now > (entry->joined + entry->rollouts->budget.deadline) / 2) {
+            TAILQ_REMOVE(&line->waiting, entry, link);
+            TAILQ_INSERT_TAIL(&stale, entry, link);
+        }
+    }
+    TAILQ_CONCAT(&line->waiting, &stale, link);
+}
+
 void batcher_sweep(struct batcher *batcher) {
     pthread_mutex_lock(&batcher->lock);
     if (batcher->solver->device->streams > 0)
         give_up_if_hung(batcher);
     end_hopeless_waits(batcher);
+    for (int i = 0; i < LANES; i++)
+        put_stale_last(&batcher->lines[i]);
     pthread_mutex_unlock(&batcher->lock);
 }
 

@@ -51,12 +51,13 @@ size_t cost_solving_bytes(const struct job *job, const struct solver *solver,
                           const struct problem *problem, const struct input *input) {
     const struct instance *instance = &job->request->instance;
     const size_t n = instance->n;
-    size_t bytes = reply_memory(problem, span_size(input->text)) + (64 << 10) +
-                   n * (search_effort(job) == EFFORT_BEST ? 8192 : 2048);
+    const int cores = pool_cores(solver->pool);
+    size_t bytes = reply_memory(problem, span_size(input->text)) + (64 << 10) + 2048 * n;
+    if (search_effort(job) == EFFORT_BEST) // its largest population, on each core's region
+        bytes += 12288 * MIN(n, (size_t)6000 * cores);
     if (instance->metric == METRIC_MATRIX)
         bytes += 24 * n * n;
     if (job->rollouts && solver->device->streams == 0)
-        bytes += MIN(job->rollouts->views, pool_cores(solver->pool)) *
-                 rollouts_view_bytes(job->rollouts);
+        bytes += MIN(job->rollouts->views, cores) * rollouts_view_bytes(job->rollouts);
     return bytes;
 }

@@ -1,10 +1,17 @@
 #include "server/room.h"
 
+#include "core/base/clock.h"
+#include "core/base/pool.h"
+
 enum {
     SMALL_UPLOAD = 64 << 10,
     SMALL_WORK = 8 << 20,
     MIB = 1 << 20,
+    RETRY_NANOSECONDS = 5000000,
 };
+
+// Seconds in which no large claim is met, after which waiting for one is hopeless.
+static const double STANDSTILL = 1;
 
 static size_t large_share(size_t whole) {
     return whole - whole / 8;
@@ -48,8 +55,27 @@ enum failure claim_for_upload(struct claim *claim, size_t bytes, struct error *e
 }
 
 enum failure claim_for_work(struct claim *claim, size_t bytes, struct error *error) {
-    const size_t memory = claim->room->memory;
-    return claim_under(claim, bytes, bytes <= SMALL_WORK ? memory : large_share(memory), error);
+    struct room *room = claim->room;
+    if (bytes <= SMALL_WORK)
+        return claim_under(claim, bytes, room->memory, error);
+    const enum failure failure = claim_under(claim, bytes, large_share(room->memory), error);
+    if (!failure)
+        room->last_grant = clock_now();
+    return failure;
+}
+
+enum failure claim_in_turn(struct claim *claim, size_t bytes, const struct budget *budget,
+                           struct error *error) {
+    const struct budget patience = budget_share(budget, 0.5);
+    enum failure failure = claim_for_work(claim, bytes, error);
+    while (failure == FAILURE_MEMORY_FULL && clock_now() < claim->room->last_grant + STANDSTILL &&
+           !budget_spent(&patience)) {
+        pool_release_core();
+        nanosleep(&(struct timespec){.tv_nsec = RETRY_NANOSECONDS}, NULL);
+        pool_reclaim_core();
+        failure = claim_for_work(claim, bytes, error);
+    }
+    return failure;
 }
 
 enum failure place_for_long_work(struct place *place, struct error *error) {

@@ -4,6 +4,7 @@
 // Those that return a failure give its detail in `error`.
 #pragma once
 
+#include "core/base/budget.h"
 #include "proto/failure.h"
 
 #include <stdatomic.h>
@@ -14,7 +15,8 @@ struct room {
     int places;
 
     atomic_size_t claimed;
-    atomic_int long_places; // taken by requests that are not small
+    _Atomic double last_grant; // of a large claim for work, on clock_now()
+    atomic_int long_places;    // taken by requests that are not small
 };
 
 // Memory that is set aside for one owner. It starts as {.room = room}.
@@ -27,6 +29,11 @@ struct claim {
 // work on them with.
 enum failure claim_for_upload(struct claim *claim, size_t bytes, struct error *error);
 enum failure claim_for_work(struct claim *claim, size_t bytes, struct error *error);
+
+// As claim_for_work(), on the pool. While others' claims are being met, it waits for its turn, for
+// up to half of the budget.
+enum failure claim_in_turn(struct claim *claim, size_t bytes, const struct budget *budget,
+                           struct error *error);
 
 // Whatever room there is: for memory that is already in use, or for 0.
 void claim_set(struct claim *claim, size_t bytes);

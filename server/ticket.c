@@ -150,9 +150,12 @@ static void set_deadline(struct ticket *ticket) {
         ticket->job.budget.deadline = ticket->arrival + seconds;
 }
 
+// No thread of the short lane may wait.
 static bool claim(struct ticket *ticket, size_t bytes, struct error *error) {
     if (!ticket->failure)
-        ticket->failure = claim_for_work(&ticket->claim, bytes, error);
+        ticket->failure = ticket->task.lane == LANE_SHORT
+                              ? claim_for_work(&ticket->claim, bytes, error)
+                              : claim_in_turn(&ticket->claim, bytes, &ticket->job.budget, error);
     return !ticket->failure;
 }
 

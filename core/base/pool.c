@@ -244,24 +244,36 @@ static void enqueue(struct pool *pool, struct task *task) {
 }
 
 void pool_submit(struct pool *pool, struct task *task) {
+    task->stale = task->cancel ? (clock_now() + task->expiry) / 2 : INFINITY;
     pthread_mutex_lock(&pool->lock);
     enqueue(pool, task);
     pthread_mutex_unlock(&pool->lock);
 }
 
-void pool_expire(struct pool *pool) {
-    double now = clock_now();
+static void expire_in(struct pool *pool, struct traffic *lane, double now) {
     struct traffic *first = &pool->lanes[LANE_SHORT];
-    pthread_mutex_lock(&pool->lock);
-    for (struct traffic *lane = first; lane < first + LANES; lane++)
-        for (struct task **link = &lane->waiting, *task; (task = *link);) {
-            if (task->expired || !task->cancel || (now < task->expiry && !*task->cancel)) {
-                link = &task->next;
-                continue;
-            }
+    struct traffic stale = {.waiting_end = &stale.waiting};
+    for (struct task **link = &lane->waiting, *task; (task = *link);) {
+        if (task->expired || !task->cancel || (now < task->stale && !*task->cancel)) {
+            link = &task->next;
+        } else if (now < task->expiry && !*task->cancel) {
+            link_task(&stale, stale.waiting_end, unlink_task(lane, link));
+        } else {
             task->expired = true;
             link_task(first, &first->waiting, unlink_task(lane, link));
         }
+    }
+    if (stale.waiting) {
+        *lane->waiting_end = stale.waiting;
+        lane->waiting_end = stale.waiting_end;
+    }
+}
+
+void pool_expire(struct pool *pool) {
+    double now = clock_now();
+    pthread_mutex_lock(&pool->lock);
+    for (int i = 0; i < LANES; i++)
+        expire_in(pool, &pool->lanes[i], now);
     dispatch(pool);
     pthread_mutex_unlock(&pool->lock);
 }

@@ -29,7 +29,8 @@ struct task {
     double expiry;             // on clock_now()
     bool expired;
 
-    struct task *next; // the pool's
+    double stale; // the pool's, like `next`
+    struct task *next;
 };
 
 struct pool *pool_open(int cores, struct error *error);
@@ -44,7 +45,8 @@ int pool_cores(const struct pool *pool);
 void pool_submit(struct pool *pool, struct task *task);
 
 // Marks the waiting tasks that are cancelled or past their expiry, and has them begin next, so that
-// they can give up.
+// they can give up. Those that have waited half of the way there go behind the others: in plain
+// order, every task of a queue that is too long would begin with no time left.
 void pool_expire(struct pool *pool);
 
 // Calls `body` for each index below `count`, on the caller and on any cores that are free, and

@@ -132,15 +132,22 @@ async def flood(build):
 
         span = 2 * SECONDS
         health = asyncio.create_task(daemon.one_by_one(request("/health"), span, 0.01))
-        began, sent = time.monotonic(), []
+        began, sent, answered = time.monotonic(), [], []
+
+        async def send():
+            result = await daemon.send(text)
+            if result[0] == 200:
+                answered.append(time.monotonic())
+            return result
+
         while (passed := time.monotonic() - began) < span:
             while len(sent) < 5 * capacity * passed:
-                sent.append(asyncio.create_task(daemon.send(text)))
+                sent.append(asyncio.create_task(send()))
             await asyncio.sleep(0.002)
-        tours = sum(task.done() and task.result()[0] == 200 for task in sent)
+        tours = sum(at > began + SECONDS for at in answered)  # since the queue was full
         results = await asyncio.gather(*sent)
         print(f"offered {len(sent) / span:.0f} a second: {statuses(results)}")
-        print(f"{tours / span:.0f} tours a second, in {daemon.mib('VmHWM'):.0f} MiB")
+        print(f"{tours / SECONDS:.0f} tours a second, in {daemon.mib('VmHWM'):.0f} MiB")
         print("refusals", latency([result for result in results if result[0] == 503]))
         print("health", latency(await health))
 
@@ -152,12 +159,16 @@ async def uploads(build):
     with daemon_of(build, "--max-memory-mib=512") as daemon:
         for count in (2, 100):
             health = asyncio.create_task(daemon.one_by_one(request("/health"), SECONDS, 0.01))
-            began = time.monotonic()
-            clients = [daemon.one_by_one(text, SECONDS, 1 if count > 2 else 0) for _ in range(count)]
-            results = sum(await asyncio.gather(*clients), [])
-            tours = statuses(results).get(200, 0) / (time.monotonic() - began)
+            began, cpu = time.monotonic(), daemon.cpu_seconds()
+            clients = [
+                daemon.one_by_one(text, SECONDS, 1 if count > 2 else 0) for _ in range(count)
+            ]
+            results = list(itertools.chain(*await asyncio.gather(*clients)))
+            tours, cpu = statuses(results)[200], daemon.cpu_seconds() - cpu
+            speed = tours / (time.monotonic() - began)
             print(f"{count} clients of {len(text) / MIB:.1f} MiB: {statuses(results)}")
-            print(f"{tours:.1f} tours a second, in {daemon.mib('VmHWM'):.0f} MiB")
+            print(f"{speed:.1f} tours a second, {cpu / tours:.2f} s of CPU each", end=", ")
+            print(f"in {daemon.mib('VmHWM'):.0f} MiB")
             print("health", latency(await health))
 
 
@@ -236,7 +247,7 @@ async def soak(build):
                 daemon.idle.pop()[1].close()
             await asyncio.sleep(0.1)
             state = f"{daemon.mib():.1f} MiB, {daemon.descriptors()} descriptors"
-            print(f"{tenth}00,000: {state}, {wrong.total()} wrong", flush=True)
+            print(f"{tenth * 100_000:,}: {state}, {wrong.total()} wrong", flush=True)
 
 
 def main():

@@ -4,6 +4,7 @@
 #include "tests/unit/test.h"
 
 #include <math.h>
+#include <semaphore.h>
 
 enum { CORES = 3, OUTER = 40, INNER = 50 };
 
@@ -87,6 +88,90 @@ TEST(a_parked_task_wakes_at_its_deadline) {
     assert_true(hog.finished);
 }
 
+// More than any lane has threads for.
+enum { CROWD = 400 };
+
+TEST(a_short_task_passes_any_number_of_long_ones) {
+    for (enum lane lane = LANE_MEDIUM; lane < LANES; lane++) {
+        atomic_bool cancelled = false;
+        struct budget budget = {INFINITY, &cancelled};
+        struct task crowd[CROWD], last = {.run = cancel, .context = &cancelled};
+        struct pool *pool = pool_open(1, &(struct error){0});
+        for (int i = 0; i < CROWD; i++) {
+            crowd[i] = (struct task){.run = work_until_spent, .context = &budget, .lane = lane};
+            pool_submit(pool, &crowd[i]);
+        }
+        pool_submit(pool, &last);
+        pool_close(pool);
+        assert_true(cancelled);
+    }
+}
+
+struct stream_of_tasks {
+    struct pool *pool;
+    struct task task;
+    atomic_bool cancelled;
+};
+
+static void submit_again(void *context) {
+    struct stream_of_tasks *stream = context;
+    if (!stream->cancelled)
+        pool_submit(stream->pool, &stream->task);
+}
+
+TEST(endless_short_tasks_leave_a_share_to_a_long_one) {
+    struct stream_of_tasks stream = {.pool = pool_open(1, &(struct error){0})};
+    stream.task = (struct task){.run = submit_again, .context = &stream};
+    struct task last = {.run = cancel, .context = &stream.cancelled, .lane = LANE_LONG};
+    pool_submit(stream.pool, &stream.task);
+    pool_submit(stream.pool, &last);
+    pool_close(stream.pool);
+    assert_true(stream.cancelled);
+}
+
+struct runner {
+    struct task task;
+    atomic_int *finished;
+    int place;
+};
+
+static void note_place(void *context) {
+    struct runner *runner = context;
+    runner->place = ++*runner->finished;
+}
+
+static void hold_core(void *context) {
+    sem_wait(context);
+}
+
+TEST(expired_tasks_go_first_and_stale_ones_last) {
+    enum { STALE, FRESH, EXPIRED, RUNNERS };
+    sem_t gate;
+    sem_init(&gate, 0, 0);
+    struct task holder = {.run = hold_core, .context = &gate};
+    struct pool *pool = pool_open(1, &(struct error){0});
+    pool_submit(pool, &holder);
+    atomic_int finished = 0;
+    const atomic_bool never = false;
+    struct runner runners[RUNNERS];
+    for (int i = 0; i < RUNNERS; i++) {
+        const struct task task = {.run = note_place,
+                                  .context = &runners[i],
+                                  .cancel = &never,
+                                  .expiry = i == EXPIRED ? 0 : clock_now() + 1000};
+        runners[i] = (struct runner){.task = task, .finished = &finished};
+        pool_submit(pool, &runners[i].task);
+    }
+    runners[STALE].task.stale = 0;
+    pool_expire(pool);
+    sem_post(&gate);
+    pool_close(pool);
+    for (int i = 0; i < RUNNERS; i++) {
+        assert_int_equal(runners[i].place, RUNNERS - i);
+        assert_int_equal(runners[i].task.expired, i == EXPIRED);
+    }
+}
+
 TEST(a_share_of_a_budget_ends_sooner) {
     assert_true(isinf(budget_share(&(struct budget){.deadline = INFINITY}, 0.5).deadline));
     struct budget whole = {.deadline = clock_now() + 1000};
@@ -100,6 +185,9 @@ int main(void) {
         cmocka_unit_test(nested_loops_visit_each_index_once),
         cmocka_unit_test(a_short_task_passes_long_ones),
         cmocka_unit_test(a_parked_task_wakes_at_its_deadline),
+        cmocka_unit_test(a_short_task_passes_any_number_of_long_ones),
+        cmocka_unit_test(endless_short_tasks_leave_a_share_to_a_long_one),
+        cmocka_unit_test(expired_tasks_go_first_and_stale_ones_last),
         cmocka_unit_test(a_share_of_a_budget_ends_sooner),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
