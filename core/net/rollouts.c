@@ -1,5 +1,6 @@
 #include "core/net/rollouts.h"
 
+#include "core/ops/ops.h"
 #include "core/problem/projection.h"
 #include "core/problem/tour.h"
 
@@ -90,6 +91,18 @@ static void move_end_beside_start(const struct instance *instance, int *cycle) {
     }
 }
 
+// What comes from a device is about to serve as indices.
+static bool is_cycle(const int *cycle, int n) {
+    bool seen[MAX_CITIES];
+    memset(seen, 0, n);
+    for (int i = 0; i < n; i++) {
+        if (cycle[i] < 0 || cycle[i] >= n || seen[cycle[i]])
+            return false;
+        seen[cycle[i]] = true;
+    }
+    return true;
+}
+
 int rollouts_offer(struct rollouts *rollouts, int view, int32_t *cycles, int count,
                    struct two_opt *polisher) {
     const struct instance *instance = rollouts->instance;
@@ -98,6 +111,10 @@ int rollouts_offer(struct rollouts *rollouts, int view, int32_t *cycles, int cou
         if (polisher && i > 0 && budget_spent(&rollouts->budget))
             return i;
         int *cycle = cycles + i * instance->n;
+        if (!is_cycle(cycle, instance->n)) {
+            error_set(&result->error, ERROR_INTERNAL, "a rollout gave something that is no tour");
+            continue;
+        }
         if (instance->end != NO_STOP)
             move_end_beside_start(instance, cycle);
         if (polisher)
