@@ -156,7 +156,8 @@ static void begin(void *context) {
 
 void bundle_submit(struct bundle *bundle) {
     pthread_mutex_init(&bundle->lock, NULL);
-    bundle->claim.room = &bundle->service->room;
+    bundle->claim =
+        (struct claim){.room = &bundle->service->room, .is_long = bundle->least > LANE_SHORT};
     bundle->most_under_way = INT_MAX;
     bundle->task = (struct task){.run = begin,
                                  .context = bundle,

@@ -56,10 +56,10 @@ enum failure claim_for_upload(struct claim *claim, size_t bytes, struct error *e
 
 enum failure claim_for_work(struct claim *claim, size_t bytes, struct error *error) {
     struct room *room = claim->room;
-    if (bytes <= SMALL_WORK)
-        return claim_under(claim, bytes, room->memory, error);
-    const enum failure failure = claim_under(claim, bytes, large_share(room->memory), error);
-    if (!failure)
+    const bool small = bytes <= SMALL_WORK && !claim->is_long;
+    const enum failure failure =
+        claim_under(claim, bytes, small ? room->memory : large_share(room->memory), error);
+    if (!failure && bytes > SMALL_WORK)
         room->last_grant = clock_now();
     return failure;
 }

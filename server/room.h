@@ -22,6 +22,7 @@ struct room {
 // Memory that is set aside for one owner. It starts as {.room = room}.
 struct claim {
     struct room *room;
+    bool is_long; // it gets none of what is kept for small requests, however little it asks
     size_t bytes;
 };
 

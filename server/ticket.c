@@ -25,16 +25,19 @@ static void free_memory(struct ticket *ticket) {
     claim_set(&ticket->claim, 0);
 }
 
+static void log_if_internal(const struct ticket *ticket, const struct error *error) {
+    if (failure_of(error->kind) == FAILURE_INTERNAL)
+        log_event(ticket->service->log, LEVEL_ERROR, "internal_error", "%s", error->message);
+}
+
 static void write_failure(struct ticket *ticket, struct error *error) {
-    struct service *service = ticket->service;
     if (!ticket->failure)
         ticket->failure = failure_of(error->kind);
     if (ticket->failure == FAILURE_TIME && *ticket->cancel) {
         ticket->failure = FAILURE_STOPPING; // if it is the client that has gone, nobody reads this
         error_set(error, ERROR_TIME, "the server stopped before there was any tour");
     }
-    if (ticket->failure == FAILURE_INTERNAL) // before a stop's id is added
-        log_event(service->log, LEVEL_ERROR, "internal_error", "%s", error->message);
+    log_if_internal(ticket, error); // before a stop's id is added
     problem_name_stop(&ticket->problem, error);
     if (ticket->index != ALONE) {
         error_in_element(error, ticket->index);
@@ -103,7 +106,7 @@ static bool answer(struct ticket *ticket, struct error *error) {
     return true;
 }
 
-// The search can do without rollouts that the device failed at, or had no memory for.
+// The search can do without rollouts that have failed.
 static bool check_rollouts(struct ticket *ticket, struct error *error) {
     struct job *job = &ticket->job;
     if (ticket->entry.lost)
@@ -112,6 +115,7 @@ static bool check_rollouts(struct ticket *ticket, struct error *error) {
         return true;
     if (job->answer.method == METHOD_NEURAL)
         return false;
+    log_if_internal(ticket, error);
     job->rollouts = NULL;
     job->answer = (struct answer){.tour = job->answer.tour,
                                   .initial_length = job->answer.initial_length,
@@ -199,8 +203,10 @@ static bool send_on(struct ticket *ticket, struct error *error) {
     const enum lane search_lane = lane_of(ticket, cost_search_seconds(job));
     const enum lane rollout_lane =
         lane_of(ticket, job->rollouts ? cost_rollout_seconds(job, service->solver.device) : 0);
-    if (search_lane > LANE_SHORT || rollout_lane > LANE_SHORT)
+    if (search_lane > LANE_SHORT || rollout_lane > LANE_SHORT) {
         ticket->failure = place_for_long_work(ticket->place, error);
+        ticket->claim.is_long = true;
+    }
     const size_t bytes =
         cost_solving_bytes(job, &service->solver, &ticket->problem, &ticket->input);
     if (!claim(ticket, ticket->arena.size + bytes, error))
@@ -230,11 +236,12 @@ static void read_stage(void *context) {
 
 void ticket_submit(struct ticket *ticket) {
     ticket->arrival = clock_now();
-    ticket->claim.room = &ticket->service->room;
+    const enum lane lane = lane_of(ticket, cost_reading_seconds(&ticket->input));
+    ticket->claim = (struct claim){.room = &ticket->service->room, .is_long = lane > LANE_SHORT};
     ticket->job = (struct job){.request = &ticket->problem.request,
                                .budget = {.deadline = INFINITY, .cancel = ticket->cancel},
                                .arena = &ticket->arena};
     if (ticket->index == ALONE && span_size(ticket->input.text) <= SHORT_TEXT)
         set_deadline(ticket);
-    enqueue(ticket, read_stage, lane_of(ticket, cost_reading_seconds(&ticket->input)));
+    enqueue(ticket, read_stage, lane);
 }

@@ -103,6 +103,8 @@ struct copy {
 static void run_copy(const void *closure) {
     const struct copy *copy = closure;
     memcpy(copy->to, copy->from, copy->bytes);
+    if (stand_in_holds(MEMORY_PINNED, copy->to, copy->bytes) && stand_in_has_trouble("garbled"))
+        memset(copy->to, 1, copy->bytes);
 }
 
 // The real call also takes pageable memory, but may then block.

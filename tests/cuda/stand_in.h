@@ -41,7 +41,8 @@ int stand_in_graph_launches(void);
 void stand_in_fault(void);
 
 // trouble.c. Whether the file that STAND_IN_TROUBLE names says this: "fault", "hung waits",
-// "hung launches", "full", or "crowded", which leaves no room for a large allocation.
+// "hung launches", "garbled" downloads, "full", or "crowded", which leaves no room for a large
+// allocation.
 bool stand_in_has_trouble(const char *name);
 void stand_in_hang_while(const char *name);
 

@@ -89,6 +89,14 @@ class DeviceFaults(DaemonTest):
         systemd.setblocking(False)
         self.assertRaises(BlockingIOError, systemd.recv, 200)
 
+    def test_a_wrong_tour_is_never_sent(self):
+        daemon = self.start_on_gpu("--drain-delay-ms=0")
+        self.trouble.write_text("garbled")
+        self.assert_error(daemon.post(NEURAL), 500, "internal_error", "no tour")
+        self.assert_searched(daemon.solve(HYBRID))
+        daemon.stop()
+        self.assertEqual(len(daemon.events("internal_error")), 2)
+
     def test_a_full_card_is_no_failed_one(self):
         daemon = self.start_on_gpu("--drain-delay-ms=0", trouble=b"crowded")
         metrics = daemon.metrics()

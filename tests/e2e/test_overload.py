@@ -114,11 +114,14 @@ class Memory(Overload):
         self.await_claims(daemon, lambda claimed: claimed == 0)
 
     def test_searches_leave_room(self):
-        daemon = self.start("--max-memory-mib=64")
-        self.crowd(daemon, 12, endless(3000))
+        daemon = self.start("--max-memory-mib=64", "--threads=1", "--grace-ms=0")
         refused = 'tourd_requests_total{route="solve",outcome="memory_full"}'
-        wait_until(lambda: daemon.metrics()[refused] > 0)
-        self.assert_serves_small_ones(daemon)
+        for stops in (2000, 500):
+            before = daemon.metrics()[refused]
+            self.crowd(daemon, 12, endless(stops))
+            wait_until(lambda before=before: daemon.metrics()[refused] > before)
+            self.assertLessEqual(daemon.metrics()["tourd_request_memory_bytes"], 58 * MIB)
+            self.assert_serves_small_ones(daemon)
 
     def test_an_unsent_reply_counts(self):
         daemon = self.start()
