@@ -100,7 +100,7 @@ enum format format_of_file(const char *path, struct span text) {
         for (int i = 0; i < COUNT(KINDS->extensions) && KINDS[format].extensions[i]; i++)
             if (strcasecmp(extension, KINDS[format].extensions[i]) == 0)
                 return format;
-    text = text.begin ? span_trim(text) : text;
+    text = span_trim(text.begin ? text : span_of(""));
     if (span_begins(text, '{'))
         return span_member(text, "type").begin ? FORMAT_GEOJSON : FORMAT_JSON;
     if (span_begins(text, '[') || (extension && strcasecmp(extension, ".json") == 0))

@@ -39,7 +39,7 @@ static void trim_end(struct plain *plain) {
 
 // In ASCII, without spaces round it or the apostrophe by which a spreadsheet marks text.
 static bool make_plain(const char *cell, struct plain *plain) {
-    plain->size = 0;
+    *plain = (struct plain){0};
     while (*cell && plain->size < MAX_NUMBER_SIZE) {
         const char c = take_character(&cell);
         if (plain->size > 0 || (c != ' ' && c != '\''))
@@ -97,7 +97,7 @@ bool numeral_read(const char *cell, char decimal, double *number) {
         return true;
     if (!make_plain(cell, &plain))
         return false;
-    plain.size -= strlen(numeral_unit(cell));
+    plain.size -= MIN(strlen(numeral_unit(cell)), plain.size);
     trim_end(&plain);
     drop_groups(&plain, decimal);
     return read_plain(&plain, decimal, number);

@@ -74,12 +74,27 @@ static bool repeats_header(const struct sheet *sheet, int row) {
     return same;
 }
 
+// Blank cells past the last column do no harm, unless one was pushed out by a delimiter in a cell.
+// That could be so if the last column may be blank, and the next row or the one before has none.
+static bool has_too_many_cells(const struct sheet *sheet, int row) {
+    const struct table *table = &sheet->table;
+    const struct columns *columns = &sheet->columns;
+    if (table->rows[row].width <= sheet->width)
+        return false;
+    const int filled = table_filled_width(table, row);
+    if (filled != sheet->width)
+        return filled > sheet->width;
+    const int neighbour = row > columns->first ? row - 1 : MIN(row + 1, table->count - 1);
+    return MAX(columns->axes[0], columns->axes[1]) < sheet->width - 1 &&
+           table->rows[neighbour].width <= sheet->width && !repeats_header(sheet, neighbour);
+}
+
 // A row with more cells than the first may have its coordinates in other columns. So may one with
 // fewer where spaces part them, since nothing shows which are missing.
 static bool check_width(const struct sheet *sheet, int row, struct error *error) {
     const struct table *table = &sheet->table;
     const int width = table->rows[row].width;
-    const bool too_many = width > sheet->width && table_filled_width(table, row) > sheet->width;
+    const bool too_many = has_too_many_cells(sheet, row);
     if (!too_many && (width >= sheet->width || sheet->dialect.delimiter != ' '))
         return true;
     const int above =
@@ -87,8 +102,7 @@ static bool check_width(const struct sheet *sheet, int row, struct error *error)
     return error_set(error, ERROR_INVALID,
                      "row %d has %d cells, but row %d has %d: put quotes round a cell that has the "
                      "delimiter in it, or %s",
-                     table->rows[row].number, too_many ? table_filled_width(table, row) : width,
-                     table->rows[above].number, sheet->width,
+                     table->rows[row].number, width, table->rows[above].number, sheet->width,
                      too_many ? "give every column a heading, even one of row names"
                               : "write \"\" for an empty one");
 }

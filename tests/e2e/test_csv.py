@@ -111,6 +111,8 @@ class Reading(FileTest):
             ("x;y\n1'000.5;0\n3\u2019000;0", 3999),
             ("1,5\t200\n4,5\t204", 10),
             ("0,1\n3,5", 10),
+            ("x,y,note\n0,0,a,\n3,4,b,", 10),
+            ("n,x,y\na,0,0,\nb,3,4", 10),
             ("x\ty\n12.700\t0\n254.000\t0", 482.6),
             ("id,xcoord,ycoord\n1,500000,5800000\n2,500003,5800004", 10),
             ("Easting,Northing\n500000,5800000\n500003,5800004", 10),
@@ -200,6 +202,7 @@ class Reading(FileTest):
             ("x\ty\n1.200\t300\n850\t300", 'row 2, column 1 ("x")', "decimals or thousands"),
             ("x;y\n1,200;0\n850;0", "decimals or thousands"),
             ("x,y\n1mm,2mm\n3mm,4mil", 'row 3, column 2 ("y")', "unit", "mm"),
+            ("at,x,y,note\nHigh St,12,100,200,\nb,103,204,", "row 2 has 5 cells", "quotes"),
             ("n x y w\n100 200 7", "row 2 has 3 cells, but row 1 has 4", 'write ""'),
             ('"x" "y"\n"1" 100 200', "row 2 has 3 cells", "row names"),
         ]:
