@@ -74,8 +74,9 @@ static bool add_record(struct reader *reader, struct span record, int number, st
 
 static bool add_records(struct reader *reader, struct span text, int count,
                         const struct budget *budget, struct error *error) {
+    enum { CELL_BYTES = 14 }; // the least that the sheet will count for each
     const size_t width = json_object_size(reader->columns);
-    if (!reading_has_room((double)width * count * (1 + sizeof(uint32_t)), "the table", error))
+    if (!reading_has_room((double)width * count * CELL_BYTES, "the table", error))
         return false;
     reader->values = calloc(width + 1, sizeof *reader->values);
     if (!reader->values)

@@ -36,7 +36,7 @@ static char decimal_of(const char *cell, bool degrees) {
 // thousands would.
 static bool find_decimal(struct sheet *sheet, const char *dashes, struct error *error) {
     const char custom = sheet->dialect.delimiter == ';' ? ',' : '.';
-    int marked = -1, against = -1;
+    int by_custom = -1, against_custom = -1; // the first such cells
     bool hundreds = false;
     for (int i = 0; i < 2 * sheet->instance.n; i++) {
         const char *cell = cell_of(sheet, i / 2, i % 2);
@@ -44,17 +44,15 @@ static bool find_decimal(struct sheet *sheet, const char *dashes, struct error *
         if (sheet->dialect.decimal)
             return true;
         double number = 0;
-        if (!numeral_read(cell, '.', &number))
-            continue;
-        if (!strpbrk(cell, ".,"))
-            hundreds |= fabs(number) >= 100 && fabs(number) < 1000;
-        else if (!strchr(cell, custom) && against < 0)
-            against = i;
-        else if (marked < 0)
-            marked = i;
+        if (!strpbrk(cell, ".,")) {
+            hundreds |= strspn(cell + (*cell == '-'), "0123456789") == 3;
+        } else if (numeral_read(cell, '.', &number)) {
+            int *first = strchr(cell, custom) ? &by_custom : &against_custom;
+            *first = *first < 0 ? i : *first;
+        }
     }
     sheet->dialect.decimal = custom;
-    const int doubt = against < 0 && hundreds ? marked : against;
+    const int doubt = against_custom < 0 && hundreds ? by_custom : against_custom;
     if (doubt < 0)
         return true;
     error_set(error, ERROR_INVALID,

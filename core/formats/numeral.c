@@ -83,12 +83,12 @@ static bool read_plain(struct plain *plain, char decimal, double *number) {
 }
 
 const char *numeral_unit(const char *cell) {
-    static const char *const units[] = {"mm", "mil", "in", ""};
+    static const char *const units[] = {"", "mm", "mil", "in"};
     const size_t size = strlen(cell);
-    const char *const *unit = units;
-    while (size < strlen(*unit) || strcmp(cell + size - strlen(*unit), *unit) != 0)
-        unit++;
-    return *unit;
+    for (int i = 1; size > 0 && isalpha((unsigned char)cell[size - 1]) && i < COUNT(units); i++)
+        if (size >= strlen(units[i]) && strcmp(cell + size - strlen(units[i]), units[i]) == 0)
+            return units[i];
+    return units[0];
 }
 
 bool numeral_read(const char *cell, char decimal, double *number) {

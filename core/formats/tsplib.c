@@ -63,6 +63,8 @@ static bool read_dimension(struct reader *reader) {
 
 static bool read_metric(struct reader *reader) {
     struct tsplib_parts *parts = &reader->parts;
+    if (parts->has_metric)
+        return FAIL(reader, "EDGE_WEIGHT_TYPE is given twice");
     struct word type = scanner_word(&reader->scanner);
     parts->has_metric = true;
     parts->metric = METRIC_MATRIX;
@@ -277,7 +279,9 @@ static bool read_section(struct reader *reader, const struct word *key, unsigned
                 FAIL(reader, "%s goes on past what DIMENSION %d calls for", key->text,
                      reader->parts.n));
     }
-    return skip_section(reader);
+    return strcasestr(key->text, "FIXED")
+               ? FAIL(reader, "%s is no section: write FIXED_EDGES_SECTION", key->text)
+               : skip_section(reader);
 }
 
 // Other keys, such as COMMENT and CAPACITY, have no bearing on a tour.
@@ -305,6 +309,9 @@ bool tsplib_read(const char *text, size_t size, const struct reading *reading, s
     if (!scanner_open(&reader.scanner, text, size, error))
         return false;
     for (unsigned seen = 0; scanner_in_text(&reader.scanner);) {
+        // Above the sections, such a line may go on with a comment.
+        if (seen && scanner_sees_number(&reader.scanner))
+            return FAIL(&reader, "these numbers are in no section: check the line above them");
         struct word key = scanner_word(&reader.scanner);
         if (is(&key, "EOF"))
             break;

@@ -42,6 +42,17 @@ class Tsplib(FileTest):
         file = points_file("EUC_2D", "0 0", "3 4", "3 0", "0 4", more=fixed)
         self.assertEqual(self.answer(file)["length"], 16)
 
+    def test_no_data_is_passed_over(self):
+        for more, *mentions in [
+            ("COMMENT: one more\n3 1 1\n", "line 8", "in no section"),
+            ("FIXED_EDGES_SECTON\n1 2\n-1\n", "line 8", "in no section"),
+            ("FIXED_EDGE_SECTION\n1 2\n-1\n", "line 7", "write FIXED_EDGES_SECTION"),
+            ("EDGE_WEIGHT_TYPE: ATT\n", "line 7", "twice"),
+        ]:
+            self.assert_refused(points_file("EUC_2D", "0 0", "3 4", more=more), *mentions)
+        comment = "COMMENT: it has\n2 nodes\n"
+        self.assertEqual(self.answer(comment + points_file("EUC_2D", "0 0", "3 4"))["length"], 10)
+
     def test_places(self):
         geo = self.answer(points_file("GEO", "10.30 -20.45", "0 0"), GEOJSON)
         for got, wanted in zip(
