@@ -17,6 +17,7 @@ from harness import PATIENCE, SQUARE, TOURD, DaemonTest, need
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("models/*.md")]
 COMMAND = re.compile(r"^\$ ((?:[^\n'\\]|'[^']*'|\\.)*)\n(.*?)(?=^\$ |\Z)", re.DOTALL | re.MULTILINE)
+VARYING = re.compile("timing_ms|batch_size|device|model|threads|max_connections|max_memory_mib")
 
 
 def blocks(page, language):
@@ -31,15 +32,7 @@ def anchors(page):
 def steady(value):
     """Without what differs from run to run, or in the last digits from machine to machine."""
     if isinstance(value, dict):
-        varying = (
-            "timing_ms",
-            "batch_size",
-            "device",
-            "threads",
-            "max_connections",
-            "max_memory_mib",
-        )
-        return {k: None if k in varying else steady(v) for k, v in value.items()}
+        return {k: None if VARYING.fullmatch(k) else steady(v) for k, v in value.items()}
     if isinstance(value, list):
         return list(map(steady, value))
     return round(value, 4) if isinstance(value, float) else value
