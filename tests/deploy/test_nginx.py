@@ -8,7 +8,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from contract import ROOT
-from harness import PATIENCE, SQUARE, Reply, encode, points, wait_until
+from harness import HELD, HOLD, PATIENCE, SQUARE, Reply, encode, points, wait_until
 from outside import OutsideTest, free_port, rewritten
 
 NAME = "tourd.example.com"
@@ -44,8 +44,8 @@ class Proxy(OutsideTest):
         )
         self.serve(self.port, "nginx", "-p", self.folder, "-e", "stderr", "-c", "nginx.conf")
 
-    def start_replica(self, port):
-        return self.start(f"--port={port}", "--threads=1", "--log-requests=none")
+    def start_replica(self, port, *options):
+        return self.start(f"--port={port}", "--threads=1", "--log-requests=none", *options)
 
     def connect(self):
         connection = http.client.HTTPSConnection(
@@ -92,6 +92,18 @@ class Proxy(OutsideTest):
         print(f"clients saw {dict(statuses)}; nginx saw {dict(tries)}")
         self.assertEqual(list(statuses), [200])
         self.assertGreater(len(tries), 1, "no request met a replica that was down")
+
+    def test_a_full_replicas_refusal_goes_to_the_other(self):
+        self.replicas[0].stop()
+        full = self.start_replica(self.replicas[0].port, HOLD, "--max-queue=1")
+        with full.connect() as occupant:
+            occupant.post(HELD)
+            full.await_depth(1)
+            self.assertEqual(
+                [self.call("POST", "/solve", SQUARE).status for _ in "1234"], [200] * 4
+            )
+        refused = 'tourd_requests_total{route="solve",outcome="queue_full"}'
+        self.assertGreater(full.metrics()[refused], 0)
 
     def test_a_body_over_nginxs_own_limit_gets_through(self):
         reply = self.call("POST", "/solve", encode(SQUARE) + b" " * (3 << 20))
