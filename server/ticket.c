@@ -228,7 +228,7 @@ static bool send_on(struct ticket *ticket, struct error *error) {
 
 static void read_stage(void *context) {
     struct ticket *ticket = context;
-    struct error error;
+    struct error error = {0};
     if (!dequeue(ticket, &error) || !read_problem(ticket, &error) ||
         !solve_begin(&ticket->service->solver, &ticket->job, &error) || !send_on(ticket, &error))
         fail(ticket, &error);

@@ -24,10 +24,10 @@ struct task {
     void (*run)(void *context);
     void *context;
     enum lane lane;
+    bool expired;
 
     const atomic_bool *cancel; // optional; with it, the task may expire: see pool_expire()
     double expiry;             // on clock_now()
-    bool expired;
 
     double stale; // the pool's, like `next`
     struct task *next;

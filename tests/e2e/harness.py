@@ -157,7 +157,6 @@ class Daemon:
         wait_until(lambda: self.log.count('"event":"reload') > before)
 
     def stop(self):
-        """A sanitizer's finding, such as a leak or a race, shows in the exit status."""
         if not self.awaited:
             self.process.send_signal(signal.SIGTERM)
             self.await_exit()
@@ -169,6 +168,7 @@ class Daemon:
         finally:
             self.process.kill()
         assert self.process.returncode == status, f"{self.process.returncode}: {self.log[-9000:]}"
+        assert "Sanitizer" not in self.log, self.log[-9000:]
 
     def call(self, method, path, body=None, headers=None):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
