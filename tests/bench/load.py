@@ -82,6 +82,10 @@ class Daemon:
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().split()
         return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
+    def summary(self, rate, cpu):
+        peak = self.mib("VmHWM")
+        return f"{rate:.1f} tours a second, {1000 * cpu:.1f} ms of CPU each, in {peak:.0f} MiB"
+
     def descriptors(self):
         return len(os.listdir(f"/proc/{self.process.pid}/fd"))
 
@@ -128,7 +132,8 @@ async def flood(build):
     with daemon_of(build) as daemon:
         clients = [daemon.one_by_one(text, SECONDS) for _ in range(2 * os.cpu_count())]
         capacity = sum(map(len, await asyncio.gather(*clients))) / SECONDS
-        print(f"capacity: {capacity:.0f} tours a second, in {daemon.mib('VmHWM'):.0f} MiB")
+        cpu = daemon.cpu_seconds()
+        print("capacity:", daemon.summary(capacity, cpu / SECONDS / capacity))
 
         span = 2 * SECONDS
         health = asyncio.create_task(daemon.one_by_one(request("/health"), span, 0.01))
@@ -147,7 +152,7 @@ async def flood(build):
         tours = sum(at > began + SECONDS for at in answered)  # since the queue was full
         results = await asyncio.gather(*sent)
         print(f"offered {len(sent) / span:.0f} a second: {statuses(results)}")
-        print(f"{tours / SECONDS:.0f} tours a second, in {daemon.mib('VmHWM'):.0f} MiB")
+        print(daemon.summary(tours / SECONDS, (daemon.cpu_seconds() - cpu) / len(answered)))
         print("refusals", latency([result for result in results if result[0] == 503]))
         print("health", latency(await health))
 
@@ -165,10 +170,8 @@ async def uploads(build):
             ]
             results = list(itertools.chain(*await asyncio.gather(*clients)))
             tours, cpu = statuses(results)[200], daemon.cpu_seconds() - cpu
-            speed = tours / (time.monotonic() - began)
             print(f"{count} clients of {len(text) / MIB:.1f} MiB: {statuses(results)}")
-            print(f"{speed:.1f} tours a second, {cpu / tours:.2f} s of CPU each", end=", ")
-            print(f"in {daemon.mib('VmHWM'):.0f} MiB")
+            print(daemon.summary(tours / (time.monotonic() - began), cpu / tours))
             print("health", latency(await health))
 
 
