@@ -1,5 +1,6 @@
 #include "core/formats/text.h"
 
+#include "core/base/utf8.h"
 #include "core/formats/reading.h"
 
 #include <errno.h>
@@ -19,6 +20,13 @@ static bool refuse_bytes(const char *text, const char *fault, bool is_nul, const
                      "line %d %sis not %s text: save the file as text in UTF-8, or name its "
                      "encoding, such as %sencoding=windows-1252 or %sencoding=utf-16",
                      line, is_nul ? "has a NUL byte, so it " : "", encoding, dashes, dashes);
+}
+
+// The first NUL, or code past U+10FFFF, which glibc's iconv() lets through. Otherwise the end.
+static const char *find_fault(const char *at, const char *end) {
+    while (at < end && *at && utf8_character_size(at) > 0)
+        at += utf8_character_size(at);
+    return at;
 }
 
 const char *text_decode(const char *bytes, size_t *size, const char *encoding, const char *dashes,
@@ -45,10 +53,10 @@ const char *text_decode(const char *bytes, size_t *size, const char *encoding, c
         iconv(converter, NULL, NULL, &to, &room); // a last letter may be waiting for an accent
     iconv_close(converter);
     *size = to - text;
-    const char *nul = memchr(text, 0, *size);
-    if (left == 0 && !nul)
+    const char *fault = find_fault(text, to);
+    if (left == 0 && fault == to)
         return text;
-    refuse_bytes(text, nul ? nul : to, nul, encoding, dashes, error);
+    refuse_bytes(text, fault, fault < to && !*fault, encoding, dashes, error);
     return NULL;
 }
 
