@@ -4,11 +4,10 @@ import os
 import shutil
 import subprocess
 import tempfile
-import unittest
 from pathlib import Path
 
 from browser import CONTROL, Browser
-from harness import PATIENCE, DaemonTest, wait_until
+from harness import PATIENCE, DaemonTest, need, wait_until
 from proxy import Proxy
 
 IS_PAINTED = """
@@ -28,10 +27,7 @@ class PageTest(DaemonTest):
 
     @classmethod
     def setUpClass(cls):
-        missing = [tool for tool in ("chromedriver", "curl") if not shutil.which(tool)]
-        if missing:
-            assert not os.environ.get("TEST_REQUIRE_TOOLS"), f"{missing} must be installed"
-            raise unittest.SkipTest(f"needs {missing}")
+        need("chromedriver", "curl")
         super().setUpClass()
         cls.folder = Path(tempfile.mkdtemp())
         cls.addClassCleanup(shutil.rmtree, cls.folder)
