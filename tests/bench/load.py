@@ -7,6 +7,7 @@ usage: tests/bench/load.py BUILD [rate] [flood] [uploads] [mixed] [soak]
 import asyncio
 import itertools
 import json
+import multiprocessing
 import os
 import random
 import re
@@ -17,6 +18,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -90,6 +92,16 @@ class Daemon:
         return len(os.listdir(f"/proc/{self.process.pid}/fd"))
 
 
+def probe(port, seconds):
+    return asyncio.run(Daemon(None, port).one_by_one(request("/health"), seconds, 0.01))
+
+
+async def watch_health(daemon, seconds):
+    """From a process of its own, so that the load's client does not delay it."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as prober:
+        return await asyncio.wrap_future(prober.submit(probe, daemon.port, seconds))
+
+
 @contextmanager
 def daemon_of(build, *options):
     command = [build / "tourd", "--port=0", "--backend=cpu", "--grace-ms=0", *options]
@@ -136,7 +148,7 @@ async def flood(build):
         print("capacity:", daemon.summary(capacity, cpu / SECONDS / capacity))
 
         span = 2 * SECONDS
-        health = asyncio.create_task(daemon.one_by_one(request("/health"), span, 0.01))
+        health = asyncio.create_task(watch_health(daemon, span))
         began, sent, answered = time.monotonic(), [], []
 
         async def send():
@@ -163,7 +175,7 @@ async def uploads(build):
     text = request("/solve", {"matrix": costs, "effort": "fast"})
     with daemon_of(build, "--max-memory-mib=512") as daemon:
         for count in (2, 100):
-            health = asyncio.create_task(daemon.one_by_one(request("/health"), SECONDS, 0.01))
+            health = asyncio.create_task(watch_health(daemon, SECONDS))
             began, cpu = time.monotonic(), daemon.cpu_seconds()
             clients = [
                 daemon.one_by_one(text, SECONDS, 1 if count > 2 else 0) for _ in range(count)
