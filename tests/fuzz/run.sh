@@ -9,7 +9,7 @@ cd "$(dirname "$(readlink -f "$0")")/../.."
 source deploy/build.sh
 
 declare -A short_runs=([request]=20000 [csv]=15000 [geojson]=20000 [tsplib]=20000 [sets]=50000
-    [weights]=1200 [checkpoint]=800)
+    [safetensors]=50000 [weights]=1000 [checkpoint]=800)
 
 length=600
 if [[ ${1:-} =~ ^(short|[1-9][0-9]*)$ ]]; then

@@ -1,18 +1,12 @@
-// The input is one of these:
-// - "model" and five digits that choose a tiny architecture, and then edits to its file (draft.h);
-// - a safetensors header on one line, and then the tensors' bytes;
-// - a whole file.
+// The input is five digits that choose a tiny architecture, and then edits to its file (draft.h).
 #include "core/net/net.h"
 #include "core/net/weights.h"
 #include "core/ops/cpu/cpu.h"
 #include "tests/fuzz/check.h"
 #include "tests/fuzz/draft.h"
 
-#include <endian.h>
 #include <math.h>
-#include <string.h>
 
-static const char MODEL[] = "model ";
 enum { DIGITS = 5, STOPS = 6 };
 
 static struct architecture architecture_of(const uint8_t digits[DIGITS]) {
@@ -28,37 +22,13 @@ static struct architecture architecture_of(const uint8_t digits[DIGITS]) {
 
 static const char *edited_model(const uint8_t *data, size_t *size, struct arena *arena) {
     char **lines = draft_lines(data, *size, arena);
-    struct weights *weights = weights_new(architecture_of(data + strlen(MODEL)), arena);
+    struct weights *weights = weights_new(architecture_of(data), arena);
     weights_initialise(weights, 1);
     const char *sound = weights_bytes(weights, NULL, 0, arena, size, &(struct error){0});
     struct draft draft = draft_of(sound, *size, arena);
     for (; *lines; lines++)
         draft_edit(&draft, *lines);
     return draft_bytes(&draft, size);
-}
-
-static const char *file_of(const uint8_t *data, size_t *size, struct arena *arena) {
-    if (*size >= strlen(MODEL) + DIGITS && memcmp(data, MODEL, strlen(MODEL)) == 0)
-        return edited_model(data, size, arena);
-    const uint8_t *line_end = memchr(data, '\n', *size);
-    if (!line_end || data[0] != '{')
-        return (const char *)data;
-    const uint64_t header_size = htole64(line_end + 1 - data);
-    char *bytes = ARENA_NEW(arena, char, sizeof header_size + *size);
-    memcpy(mempcpy(bytes, &header_size, sizeof header_size), data, *size);
-    *size += sizeof header_size;
-    return bytes;
-}
-
-static void check_tensors(const struct safetensors *file, const char *bytes, size_t size) {
-    for (const struct tensor *t = file->tensors; t < file->tensors + file->count; t++) {
-        size_t count = 1;
-        for (int axis = 0; axis < t->rank; axis++)
-            count *= t->shape[axis];
-        const size_t offset = (const char *)t->data - bytes;
-        REQUIRE(count == t->count && offset <= size && count <= (size - offset) / sizeof(float));
-        REQUIRE(safetensors_find(file, t->name) == t);
-    }
 }
 
 static void check_reads_back(const struct weights *weights, struct arena *arena) {
@@ -92,7 +62,6 @@ static bool read_weights(const char *bytes, size_t size, struct arena *arena, st
     struct safetensors file;
     if (!safetensors_parse(bytes, size, arena, &file, error))
         return false;
-    check_tensors(&file, bytes, size);
     const struct weights *weights = weights_from(&file, arena, error);
     if (!weights)
         return false;
@@ -106,7 +75,7 @@ static bool read_weights(const char *bytes, size_t size, struct arena *arena, st
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct arena arena = {0};
     struct error error = {0};
-    const char *bytes = file_of(data, &size, &arena);
+    const char *bytes = size >= DIGITS ? edited_model(data, &size, &arena) : NULL;
     if (bytes && !read_weights(bytes, size, &arena, &error))
         check_refusal(&error);
     arena_free(&arena);
