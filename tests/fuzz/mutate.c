@@ -3,12 +3,13 @@
 #include "core/base/macros.h"
 #include "core/base/random.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
-enum { MAX_PIECE = 256 };
+enum { MAX_PIECE = 256, TRIES = 16 };
 
 static const char *const VALUES[] = {"0",           "1",
                                      "2",           "-1",
@@ -33,7 +34,11 @@ static bool parts_words(uint8_t c) {
 }
 
 static struct piece choose_piece(const uint8_t *data, size_t size, struct random *random) {
-    size_t begin = random_below(random, (int)size), end = begin;
+    size_t begin = random_below(random, (int)size);
+    if (random_below(random, 2)) // numbers are short beside keywords, and would seldom be hit
+        for (int i = 0; i < TRIES && !isdigit(data[begin]); i++)
+            begin = random_below(random, (int)size);
+    size_t end = begin;
     if (data[begin] == '[' || data[begin] == '{') {
         for (int depth = 0; end < size && (depth > 0 || end == begin); end++)
             depth +=
