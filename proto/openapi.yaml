@@ -351,14 +351,14 @@ components:
           items: {$ref: '#/components/schemas/Location'}
         matrix:
           description: >-
-            Square; matrix[i][j] is the cost from i to j, and null forbids that leg. The diagonal is
-            ignored.
+            Square; matrix[i][j] is the cost from i to j, from 0 to 1e100, and null forbids that leg.
+            The diagonal is ignored.
           type: array
           minItems: 1
           items:
             type: array
             minItems: 1
-            items: {type: [number, 'null'], minimum: 0, maximum: 1.0e+100}
+            items: {type: [number, 'null']}
         metric:
           description: For coordinates, where the default is euclidean.
           type: string
