@@ -20,7 +20,7 @@ GAPS = (0, 0.01, 0.1, 1, 10)
 
 # In pixels
 LEFT, TOP, BOTTOM = 66, 58, 46
-WIDTH, HEIGHT, GUTTER = 236, 190, 36
+WIDTH, HEIGHT, GUTTER = 236, 190, 46
 
 # The scale of gaps is logarithmic down to about the first of these, and linear from there to 0.
 KNEE, WORST = 0.002, 50

@@ -1,5 +1,6 @@
 #include "core/search/symmetric/survey.h"
 
+#include "core/base/clock.h"
 #include "core/base/macros.h"
 #include "core/search/symmetric/ascent.h"
 
@@ -17,16 +18,21 @@ static const struct plan {
 
 enum { NEAREST = 5 };
 
+// With this many seconds for each node, a slow start is only the thread having had to wait.
+static const double AMPLE_TIME = 1e-3;
+
 // Returns the survey that there is time for.
 static enum survey add_nearest(struct hunt *hunt, struct web *web, enum survey wanted) {
     const struct graph *graph = hunt->graph;
+    const struct budget *budget = hunt->options->budget;
     struct budget allowed[COUNT(PLANS)];
     for (int i = 0; i < COUNT(PLANS); i++)
-        allowed[i] = budget_share(hunt->options->budget, PLANS[i].share);
+        allowed[i] = budget_share(budget, PLANS[i].share);
     memset(web->nearby.price, 0, graph->n * sizeof *web->nearby.price);
     web_add_neighbours(web, graph->sites ? NEAREST : NEAREST + 4 * PLANS[wanted].in_quadrant);
+    const bool ample = !budget || budget->deadline - clock_now() > AMPLE_TIME * graph->n;
     enum survey survey = wanted;
-    while (survey > SURVEY_BY_COST && budget_spent(&allowed[survey]))
+    while (!ample && survey > SURVEY_BY_COST && budget_spent(&allowed[survey]))
         survey--;
     hunt->hurried |= survey != wanted;
     return survey;
