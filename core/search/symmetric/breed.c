@@ -36,7 +36,8 @@ static double exchange_uses(const struct breeding *b, int node, const int old[2]
         if (rank < RANKED) {
             int *uses = &b->uses[node][rank];
             lost += entropy[*uses] - entropy[*uses + step];
-            *uses += commit ? step : 0;
+            if (commit)
+                *uses += step;
         }
     }
     return lost;
