@@ -4,9 +4,7 @@
 The data folder has sets/, ml4co/, matrices/, and tsplib/ and atsplib/ with their optima.csv.
 """
 
-import argparse
 import math
-import os
 import re
 import resource
 import subprocess
@@ -17,7 +15,16 @@ from itertools import islice, pairwise
 from pathlib import Path
 from statistics import fmean
 
-from problems import Problem, evaluate, lkh_settings, optima, published, roads, tour_file_length
+from problems import (
+    Problem,
+    evaluate,
+    lkh_settings,
+    optima,
+    parser_for,
+    published,
+    roads,
+    tour_file_length,
+)
 
 DISTRIBUTIONS = ("uniform", "cluster", "mixed", "explosion", "expansion", "rotation")
 
@@ -103,12 +110,7 @@ def print_row(name: str, *runs: list[tuple[float, float]]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tour", type=os.path.abspath, help="the program tour")
-    parser.add_argument("lkh", type=os.path.abspath, help="the program LKH")
-    parser.add_argument("data", type=Path, help="the data folder")
-    parser.add_argument("--sets", default="", help="a regular expression for their names")
-    args = parser.parse_args()
+    args = parser_for(__doc__).parse_args()
 
     print("| Set | LKH | `fast` | `standard` | Share |\n" + "| --- " * 5 + "|")
     with tempfile.TemporaryDirectory() as scratch:

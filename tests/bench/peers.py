@@ -5,7 +5,6 @@ It needs the packages ortools, pyvroom and fast-tsp, and takes about a quarter o
 idle core. The data folder has tsplib/ with its optima.csv, and matrices/ with ORTEC's.
 """
 
-import argparse
 import math
 import os
 import re
@@ -17,7 +16,7 @@ from statistics import fmean
 
 import peer_solvers
 from peer_plot import plot
-from problems import Problem, drawn, published, roads
+from problems import Problem, drawn, parser_for, published, roads
 
 # In seconds. The long ones are fewer, since a solver that reports no progress runs anew for each.
 BUDGETS = [10 ** (k / 4) for k in (*range(-12, -4), *range(-4, 5, 2))]
@@ -82,11 +81,7 @@ def print_losses(results: dict[str, dict[str, Curve]]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tour", type=os.path.abspath, help="the program tour")
-    parser.add_argument("lkh", type=os.path.abspath, help="the program LKH")
-    parser.add_argument("data", type=Path, help="the data folder")
-    parser.add_argument("--sets", default="", help="a regular expression for their names")
+    parser = parser_for(__doc__)
     parser.add_argument("--seconds", type=float, default=10, help="the longest budget")
     parser.add_argument("--plot", type=Path, help="an SVG file to write")
     args = parser.parse_args()

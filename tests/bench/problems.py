@@ -1,6 +1,8 @@
 """Instances for the benchmarks beside other solvers, as TSPLIB files with a reference length."""
 
+import argparse
 import csv
+import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -25,6 +27,15 @@ class Problem:
     def gap(self, length: float) -> float:
         """In percent."""
         return 100 * (length / self.reference - 1)
+
+
+def parser_for(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("tour", type=os.path.abspath, help="the program tour")
+    parser.add_argument("lkh", type=os.path.abspath, help="the program LKH")
+    parser.add_argument("data", type=Path, help="the data folder")
+    parser.add_argument("--sets", default="", help="a regular expression for their names")
+    return parser
 
 
 def optima(folder: Path) -> list[dict[str, str]]:
