@@ -6,12 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
-// Messages quote whatever bytes users send, and may be cut in the middle of a character.
+// Messages quote whatever bytes users send, and may be cut in the middle of a character. A terminal
+// obeys the controls from U+0080 to U+009F too.
 static void make_plain(char *message) {
     for (char *at = message; *at; at += utf8_character_size(at)) {
         if ((unsigned char)*at < ' ')
             *at = ' ';
-        else if (utf8_character_size(at) == 0)
+        else if (utf8_character_size(at) == 0 || (*at == '\xc2' && (unsigned char)at[1] < 0xa0))
             *at = '?';
     }
 }
