@@ -262,14 +262,16 @@ static bool read_section(struct reader *reader, const struct word *key, unsigned
     static const struct {
         const char *name;
         bool (*read)(struct reader *reader);
-    } sections[] = {
-        {"NODE_COORD_SECTION", read_coordinates}, {"DISPLAY_DATA_SECTION", read_display_data},
-        {"EDGE_WEIGHT_SECTION", read_matrix},     {"EDGE_DATA_SECTION", read_edges},
-        {"FIXED_EDGES_SECTION", read_fixed},      {"FIXED_EDGES", read_fixed}};
+    } sections[] = {{"NODE_COORD_SECTION", read_coordinates},
+                    {"DISPLAY_DATA_SECTION", read_display_data},
+                    {"EDGE_WEIGHT_SECTION", read_matrix},
+                    {"EDGE_DATA_SECTION", read_edges},
+                    {"FIXED_EDGES_SECTION", read_fixed}};
+    const char *name = is(key, "FIXED_EDGES") ? "FIXED_EDGES_SECTION" : key->text;
     if (!reader->parts.n)
         return FAIL(reader, "DIMENSION must come before %s", key->text);
     for (int i = 0; i < COUNT(sections); i++) {
-        if (!is(key, sections[i].name))
+        if (strcasecmp(name, sections[i].name) != 0)
             continue;
         if (*seen & 1U << i)
             return FAIL(reader, "%s is given twice", key->text);

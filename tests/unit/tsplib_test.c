@@ -97,6 +97,7 @@ TEST(faults_are_named_with_their_line) {
         {"EDGE_WEIGHT_TYPE: SPECIAL", "\"SPECIAL\""},
         {"NODE_COORD_SECTION\n1 0 0", "DIMENSION must come before"},
         {TRIANGLE "DIMENSION: 4", "line 7: DIMENSION is given twice"},
+        {TRIANGLE "FIXED_EDGES_SECTION\n1 2\nFIXED_EDGES\n", "FIXED_EDGES is given twice"},
         {TRIANGLE "4 1 1\n", "line 7: NODE_COORD_SECTION goes on past"},
         {POINTS "1 0 0\n2 3 0\nEOF\n", "line 6: DIMENSION is 3, but the nodes end after 2"},
         {POINTS "1 0 0\r\n1 3 0\r\n3 3 4", "line 5: node 1 is listed twice"},
