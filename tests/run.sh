@@ -26,7 +26,7 @@ for mode in "${@:-plain}"; do
     thread)
         build build-thread "${options[@]}" -DTOUR_CUDA=OFF -DTOUR_SANITIZE=thread
         # GCC's ThreadSanitizer cannot start under the address randomisation of recent kernels.
-        (cd build-thread && setarch -R "${check[@]}" -L 'e2e|threads')
+        (cd build-thread && setarch -R "${check[@]}" -L 'e2e|threads' -E 'csv|geojson|svg|tsplib')
         ;;
     *)
         echo "usage: tests/run.sh [plain] [address] [thread]" >&2

@@ -70,7 +70,7 @@ void assembly_begin(struct assembly *a, const struct ring *base, const struct ri
         a->to[node][0] = base->prev[node];
         a->to[node][1] = base->next[node];
         a->members[different] = node;
-        different += !(ring_joins(donor, node, base->prev[node]) &
+        different += !((int)ring_joins(donor, node, base->prev[node]) &
                        ring_joins(donor, node, base->next[node]));
     }
     for (const int *node = a->members; node < a->members + different; node++) {
