@@ -64,9 +64,11 @@ static void open_stages(struct stages *s) {
     const int threads = hunt->options->effort == EFFORT_FAST ? 1 : hunt->crew.size;
     if (hunt->options->bound)
         find_landmarks(s);
+    const int largest_bred = hunt->graph->sites ? MIN(n, LARGEST_BRED) : n; // all that others do
     s->shops = ARENA_NEW(&hunt->arena, struct workshop, threads);
     for (int slot = 0; s->shops && slot < threads; slot++)
-        s->shops[slot] = workshop_new(n, &hunt->crew.hands[slot].meter, &hunt->arena);
+        s->shops[slot] =
+            workshop_new(slot == 0 ? n : largest_bred, &hunt->crew.hands[slot].meter, &hunt->arena);
     s->ranking = ranking_new(hunt->graph, n, &hunt->arena);
     web_open(&s->web, hunt->graph, hunt->meter, &hunt->arena);
     for (int i = 0; i < hunt->options->tour_count && !hunt_is_over(hunt); i++)
