@@ -2,7 +2,9 @@
 
 #include "core/base/clock.h"
 #include "core/base/macros.h"
+#include "server/cost.h"
 #include "server/metrics.h"
+#include "server/room.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -19,6 +21,8 @@ struct line {
     struct task task;
     bool submitted; // `task` has yet to take its views
     int batches;    // submitted or running
+    int claims;     // batches that hold memory
+    bool stalled;   // until one of those ends
     TAILQ_HEAD(, batch_entry) waiting;
     int views;
     double load;
@@ -50,6 +54,8 @@ struct batch {
     struct net *net;
     _Atomic double pulse;
     LIST_ENTRY(batch) link;
+    struct claim claim;
+    size_t view_bytes; // of the largest
     int views, problems;
     struct taken_view taken[MAX_BATCH_VIEWS];
     struct view_task tasks[MAX_BATCH_VIEWS]; // the same views, as the network takes them
@@ -79,7 +85,7 @@ static struct line *line_of(struct batcher *batcher, const struct batch_entry *e
 
 static bool is_due(const struct line *line) {
     int streams = line->batcher->solver->device->streams;
-    return line->views > 0 && !line->submitted &&
+    return line->views > 0 && !line->submitted && !line->stalled &&
            (streams == 0 || line->batcher->batches < streams) &&
            (!goes_alone(line) || line->batches < MAX(streams - 1, 1));
 }
@@ -105,6 +111,20 @@ static void count_waiting(struct line *line, const struct batch_entry *entry, in
     line->load += views * view_load(line->batcher, entry->rollouts);
 }
 
+static void end_views(struct batcher *batcher, struct batch_entry *entry, int views) {
+    entry->lost = batcher->failed;
+    entry->unfinished -= views;
+    if (entry->unfinished == 0)
+        entry->done(entry->context);
+}
+
+static void end_wait(struct line *line, struct batch_entry *entry) {
+    int left = entry->rollouts->views - entry->next_view;
+    TAILQ_REMOVE(&line->waiting, entry, link);
+    count_waiting(line, entry, -left);
+    end_views(line->batcher, entry, left);
+}
+
 static bool is_full(const struct line *line) {
     return line->views >= MAX_BATCH_VIEWS || line->load >= full_load(line->batcher);
 }
@@ -123,6 +143,26 @@ static void wait_to_fill(struct line *line) {
     }
 }
 
+static bool claim_memory(struct line *line, struct batch *batch, const struct batch_entry *entry,
+                         int views) {
+    const struct batcher *batcher = line->batcher;
+    batch->view_bytes = MAX(batch->view_bytes, rollouts_view_bytes(entry->rollouts));
+    batch->claim.is_long = entry->lane > LANE_SHORT;
+    const size_t bytes =
+        cost_rollout_bytes(batcher->solver, batch->views + views, batch->view_bytes);
+    return bytes == 0 || !batch->claim.room ||
+           claim_for_batch(&batch->claim, bytes, line->claims > 0);
+}
+
+// With no memory even to begin, a line waits for its own batches to end, but for nothing else.
+static void stall_or_refuse(struct line *line, struct batch_entry *first) {
+    line->stalled = line->claims > 0;
+    if (line->stalled)
+        return;
+    first->refused = true;
+    end_wait(line, first);
+}
+
 // A problem with views left over goes to the back, so that a large one holds nobody up. The CPU
 // shares its time among batches, so it takes its first problem whole: in many batches, all the
 // views would advance together, and none soon have a tour.
@@ -137,6 +177,11 @@ static void take_views(struct line *line, struct batch *batch) {
         int views = batch->views == 0 ? MAX(fit, least) : fit;
         if (views <= 0)
             return;
+        if (!claim_memory(line, batch, entry, views)) {
+            if (batch->views == 0)
+                stall_or_refuse(line, entry);
+            return;
+        }
         for (int i = 0; i < views; i++)
             batch->taken[batch->views++] = (struct taken_view){entry, entry->next_view++};
         batch->problems++;
@@ -169,13 +214,6 @@ static void arrange(struct batch *batch) {
     }
 }
 
-static void end_views(struct batcher *batcher, struct batch_entry *entry, int views) {
-    entry->lost = batcher->failed;
-    entry->unfinished -= views;
-    if (entry->unfinished == 0)
-        entry->done(entry->context);
-}
-
 static void end_taken_view(struct batcher *batcher, struct taken_view *taken) {
     if (taken->entry)
         end_views(batcher, taken->entry, 1);
@@ -188,10 +226,7 @@ static void end_hopeless_waits(struct batcher *batcher) {
             next = TAILQ_NEXT(entry, link);
             if (!batcher->failed && !budget_spent(&entry->rollouts->budget))
                 continue;
-            int left = entry->rollouts->views - entry->next_view;
-            TAILQ_REMOVE(&line->waiting, entry, link);
-            count_waiting(line, entry, -left);
-            end_views(batcher, entry, left);
+            end_wait(line, entry);
             pthread_cond_broadcast(&batcher->changed);
         }
 }
@@ -232,10 +267,12 @@ static struct net *unless_in_use(const struct batcher *batcher, struct net *net)
 static bool begin_batch(struct line *line, struct batch *batch) {
     struct batcher *batcher = line->batcher;
     batch->batcher = batcher;
-    batch->views = batch->problems = 0;
+    batch->claim = (struct claim){.room = batcher->options.room};
+    batch->view_bytes = batch->views = batch->problems = 0;
     pthread_mutex_lock(&batcher->lock);
     wait_to_fill(line);
     take_views(line, batch);
+    line->claims += batch->claim.bytes > 0;
     arrange(batch);
     const double now = clock_now();
     batch->net = batcher->solver->net;
@@ -254,6 +291,11 @@ static void end_batch(struct line *line, struct batch *batch) {
     struct batcher *batcher = line->batcher;
     pthread_mutex_lock(&batcher->lock);
     LIST_REMOVE(batch, link);
+    if (batch->claim.bytes > 0) {
+        claim_set(&batch->claim, 0);
+        line->claims--;
+        line->stalled = false;
+    }
     line->batches--;
     batcher->batches--;
     submit_if_due(batcher);

@@ -12,6 +12,7 @@
 
 struct batcher;
 struct metrics;
+struct room;
 
 // One problem's rollouts. The caller sets the first four fields and zeroes the others, and keeps
 // the entry alive until `done`. That is called on any thread, and must not call the batcher.
@@ -28,14 +29,16 @@ struct batch_entry {
     // stuck may yet use the entry, its rollouts and all that they point to, so none may be freed.
     bool lost;
 
+    bool refused; // others' claims left no memory for some of its views
+
     int next_view, unfinished; // the batcher's
     TAILQ_ENTRY(batch_entry) link;
 };
 
-// In seconds.
 struct batcher_options {
-    double wait;    // that the first problem of a batch which is not full waits for others
-    double timeout; // after which a device with streams that does not respond has failed
+    double wait;    // seconds that the first problem of a batch which is not full waits for others
+    double timeout; // seconds after which a device with streams that does not respond has failed
+    struct room *room; // optional: where a batch on the CPU claims its memory, as it begins
 };
 
 struct batcher *batcher_open(struct solver *solver, struct batcher_options options,

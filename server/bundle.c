@@ -3,7 +3,6 @@
 #include "core/base/json_guard.h"
 #include "server/cost.h"
 
-#include <limits.h>
 #include <math.h>
 
 // For a problem's part of the reply, beyond twice its text.
@@ -32,6 +31,7 @@ static void feed(struct bundle *bundle) {
                                   .input = bundle->input,
                                   .index = index,
                                   .least = bundle->least,
+                                  .held = bundle->claim.beside + bundle->claim.bytes,
                                   .place = bundle->place,
                                   .cancel = bundle->cancel,
                                   .rolling = on_rolling,
@@ -78,7 +78,7 @@ static void on_rolling(void *context, double work) {
     pthread_mutex_unlock(&bundle->lock);
 }
 
-// It may be the batch's own problems that fill the memory, so from now on fewer go at once.
+// It may be the batch's own problems that fill the memory, so for a while fewer go at once.
 static bool put_off(void *context, struct ticket *ticket) {
     struct bundle *bundle = context;
     pthread_mutex_lock(&bundle->lock);
@@ -97,6 +97,7 @@ static bool put_off(void *context, struct ticket *ticket) {
 static void advance(struct bundle *bundle, int finished) {
     pthread_mutex_lock(&bundle->lock);
     bundle->under_way -= finished;
+    bundle->most_under_way += finished;
     feed(bundle);
     bool complete = bundle->under_way == 0;
     pthread_mutex_unlock(&bundle->lock);
@@ -133,6 +134,7 @@ static bool split(struct bundle *bundle, struct error *error) {
     bundle->waiting = ARENA_NEW(&bundle->arena, int, bundle->count);
     if (bundle->arena.failed)
         return error_no_memory(error);
+    bundle->most_under_way = bundle->count;
     for (int index = bundle->count - 1; index >= 0; index--)
         bundle->waiting[bundle->waiting_count++] = index;
     return true;
@@ -156,9 +158,9 @@ static void begin(void *context) {
 
 void bundle_submit(struct bundle *bundle) {
     pthread_mutex_init(&bundle->lock, NULL);
-    bundle->claim =
-        (struct claim){.room = &bundle->service->room, .is_long = bundle->least > LANE_SHORT};
-    bundle->most_under_way = INT_MAX;
+    bundle->claim = (struct claim){.room = &bundle->service->room,
+                                   .is_long = bundle->least > LANE_SHORT,
+                                   .beside = span_size(bundle->input.text)};
     bundle->task = (struct task){.run = begin,
                                  .context = bundle,
                                  .lane = bundle->least,

@@ -8,8 +8,8 @@ double cost_reading_seconds(const struct input *input);
 double cost_rollout_seconds(const struct job *job, const struct device *device);
 double cost_search_seconds(const struct job *job);
 
-// Beyond the text and the job's arena: at the peak of problem_read(), and from solve_begin() until
-// there is a reply.
+// Beyond the text and the job's arena, at the peak of: problem_read(), a batch of so many views of
+// which the largest takes `view_bytes`, and solve_end().
 size_t cost_reading_bytes(const struct input *input);
-size_t cost_solving_bytes(const struct job *job, const struct solver *solver,
-                          const struct problem *problem, const struct input *input);
+size_t cost_rollout_bytes(const struct solver *solver, int views, size_t view_bytes);
+size_t cost_search_bytes(const struct job *job, const struct solver *solver);

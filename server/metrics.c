@@ -117,7 +117,7 @@ static void write_outcomes(struct buffer *out, const struct metrics *metrics) {
     write_single(out, "tourd_problems_cut_short_total", "counter",
                  "Problems answered with the best tour so far.", (double)metrics->cut_short);
     write_single(out, "tourd_clients_gone_total", "counter",
-                 "Requests whose work was stopped because the client had gone.",
+                 "Requests whose client left, or timed out, before the reply.",
                  (double)metrics->clients_gone);
 }
 

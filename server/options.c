@@ -10,6 +10,9 @@
 
 enum { MIB = 1 << 20, GIB = 1 << 30 };
 
+// In a container of 512 MiB, the most stops fit in this share, and the most connections beside it.
+static const double MEMORY_SHARE = 0.6;
+
 #define AT(field) offsetof(struct options, field)
 
 static const struct flag FLAGS[] = {
@@ -29,7 +32,7 @@ static const struct flag FLAGS[] = {
     {"max-connections", "N", "4096", FLAG_INTEGER, AT(max_connections), 1, 1 << 20,
      "Open connections"},
     {"max-memory-mib", "N", NULL, FLAG_INTEGER, AT(max_memory_mib), 16, INT_MAX,
-     "For all requests together (default: half of what it may use)"},
+     "For all requests together (default: 60% of what it may use)"},
     {"max-body", "SIZE", "64MiB", FLAG_SIZE, AT(max_body), 1, GIB,
      "Bytes, KiB, MiB or GiB in a body"},
     {"max-stops", "N", "200000", FLAG_INTEGER, AT(limits.stops), 1, INT_MAX, "Stops in a problem"},
@@ -68,7 +71,7 @@ static bool read_variable(struct options *options, const struct flag *flag, stru
 
 bool options_read(struct options *options, int argc, char **argv, struct error *error) {
     *options = (struct options){.threads = cores_usable(),
-                                .max_memory_mib = (int)(memory_usable() / 2 / MIB)};
+                                .max_memory_mib = (int)(MEMORY_SHARE * memory_usable() / MIB)};
     const char *texts[COUNT(FLAGS)] = {0};
     bool ok =
         flags_find(argv + (argc > 0), &(struct flag_table){FLAGS, COUNT(FLAGS), texts}, 1, error);

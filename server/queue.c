@@ -154,6 +154,7 @@ static void submit(struct order *order, struct input input, enum lane least) {
         order->ticket = (struct ticket){.service = service,
                                         .input = input,
                                         .index = ALONE,
+                                        .held = span_size(input.text),
                                         .place = &order->place,
                                         .cancel = &order->cancel,
                                         .done = on_order_done,

@@ -22,31 +22,53 @@ void claim_set(struct claim *claim, size_t bytes) {
     claim->bytes = bytes;
 }
 
-static enum failure claim_under(struct claim *claim, size_t bytes, size_t ceiling,
-                                struct error *error) {
-    struct room *room = claim->room;
-    if (bytes <= claim->bytes) {
-        claim_set(claim, bytes);
-        return FAILURE_NONE;
-    }
-    if (bytes > ceiling) {
-        error_set(error, ERROR_LIMIT,
-                  "the request needs about %zu MiB of memory, and may have %zu of the limit of %zu "
-                  "MiB; --max-memory-mib raises it",
-                  bytes / MIB + 1, ceiling / MIB, room->memory / MIB);
-        return FAILURE_LIMIT;
-    }
-    const size_t more = bytes - claim->bytes;
-    for (size_t claimed = room->claimed; claimed + more <= ceiling;)
-        if (atomic_compare_exchange_weak(&room->claimed, &claimed, claimed + more)) {
-            claim->bytes = bytes;
-            return FAILURE_NONE;
-        }
+static size_t work_ceiling(const struct claim *claim, size_t bytes) {
+    const size_t memory = claim->room->memory;
+    return bytes <= SMALL_WORK && !claim->is_long ? memory : large_share(memory);
+}
+
+static bool fits_under(const struct claim *claim, size_t bytes, size_t ceiling,
+                       struct error *error) {
+    const size_t needed = claim->beside + bytes;
+    return needed <= ceiling ||
+           error_set(error, ERROR_LIMIT,
+                     "the request needs about %zu MiB of memory, and may have %zu of the limit of "
+                     "%zu MiB; --max-memory-mib raises it",
+                     needed / MIB + 1, ceiling / MIB, claim->room->memory / MIB);
+}
+
+bool claim_could_grow(const struct claim *claim, size_t bytes, struct error *error) {
+    return fits_under(claim, bytes, work_ceiling(claim, bytes), error);
+}
+
+enum failure room_is_full(const struct room *room, struct error *error) {
     error_set(error, ERROR_MEMORY,
               "other requests leave too little of the limit of %zu MiB of memory; "
               "--max-memory-mib raises it",
               room->memory / MIB);
     return FAILURE_MEMORY_FULL;
+}
+
+static bool take_under(struct claim *claim, size_t bytes, size_t ceiling) {
+    struct room *room = claim->room;
+    if (bytes <= claim->bytes) {
+        claim_set(claim, bytes);
+        return true;
+    }
+    const size_t more = bytes - claim->bytes;
+    for (size_t claimed = room->claimed; claimed + more <= ceiling;)
+        if (atomic_compare_exchange_weak(&room->claimed, &claimed, claimed + more)) {
+            claim->bytes = bytes;
+            return true;
+        }
+    return false;
+}
+
+static enum failure claim_under(struct claim *claim, size_t bytes, size_t ceiling,
+                                struct error *error) {
+    if (!fits_under(claim, bytes, ceiling, error))
+        return FAILURE_LIMIT;
+    return take_under(claim, bytes, ceiling) ? FAILURE_NONE : room_is_full(claim->room, error);
 }
 
 enum failure claim_for_upload(struct claim *claim, size_t bytes, struct error *error) {
@@ -55,13 +77,14 @@ enum failure claim_for_upload(struct claim *claim, size_t bytes, struct error *e
 }
 
 enum failure claim_for_work(struct claim *claim, size_t bytes, struct error *error) {
-    struct room *room = claim->room;
-    const bool small = bytes <= SMALL_WORK && !claim->is_long;
-    const enum failure failure =
-        claim_under(claim, bytes, small ? room->memory : large_share(room->memory), error);
+    const enum failure failure = claim_under(claim, bytes, work_ceiling(claim, bytes), error);
     if (!failure && bytes > SMALL_WORK)
-        room->last_grant = clock_now();
+        claim->room->last_grant = clock_now();
     return failure;
+}
+
+bool claim_for_batch(struct claim *claim, size_t bytes, bool can_wait) {
+    return take_under(claim, bytes, can_wait ? claim->room->memory / 2 : work_ceiling(claim, 0));
 }
 
 enum failure claim_in_turn(struct claim *claim, size_t bytes, const struct budget *budget,

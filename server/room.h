@@ -22,14 +22,25 @@ struct room {
 // Memory that is set aside for one owner. It starts as {.room = room}.
 struct claim {
     struct room *room;
-    bool is_long; // it gets none of what is kept for small requests, however little it asks
+    bool is_long;  // it gets none of what is kept for small requests, however little it asks
+    size_t beside; // what its request holds in other claims, which no waiting will free
     size_t bytes;
 };
+
+// Whether a claim for work could have this size if there were no other requests.
+bool claim_could_grow(const struct claim *claim, size_t bytes, struct error *error);
+
+// The refusal for one that could.
+enum failure room_is_full(const struct room *room, struct error *error);
 
 // These change the size of a claim. Uploads get only half of the memory, so that there is some to
 // work on them with.
 enum failure claim_for_upload(struct claim *claim, size_t bytes, struct error *error);
 enum failure claim_for_work(struct claim *claim, size_t bytes, struct error *error);
+
+// For rollouts, which take more on more cores, however small their requests are. One that can wait
+// for another batch to end gets only half of the memory, so that the searches after it have some.
+bool claim_for_batch(struct claim *claim, size_t bytes, bool can_wait);
 
 // As claim_for_work(), on the pool. While others' claims are being met, it waits for its turn, for
 // up to half of the budget.

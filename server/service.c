@@ -23,7 +23,8 @@ bool service_open(struct service *service, const struct options *options, struct
         log_event(log, LEVEL_INFO, "using_cpu", "using the CPU: %s",
                   service->solver.module_error.message);
     const struct batcher_options batcher_options = {.wait = 1e-6 * options->batch_wait_us,
-                                                    .timeout = 1e-3 * options->device_timeout_ms};
+                                                    .timeout = 1e-3 * options->device_timeout_ms,
+                                                    .room = &service->room};
     service->batcher = batcher_open(&service->solver, batcher_options, &service->metrics, error);
     if (!service->batcher)
         solver_close(&service->solver);

@@ -15,8 +15,7 @@ static const double PATIENCE = 0.1;
 // small problem.
 static const double READING_SECONDS = 0.005;
 
-// A lone ticket can expire before it is read if its text is this short, since its time limit is
-// then found as it is submitted, in some microseconds.
+// In a text this short, the loop itself finds the time limit, in some microseconds.
 enum { SHORT_TEXT = 1 << 14 };
 
 static void free_memory(struct ticket *ticket) {
@@ -49,7 +48,7 @@ static void write_failure(struct ticket *ticket, struct error *error) {
 static void fail(struct ticket *ticket, struct error *error) {
     write_failure(ticket, error);
     free_memory(ticket);
-    if (ticket->failure == FAILURE_MEMORY_FULL && ticket->put_off &&
+    if (ticket->failure == FAILURE_MEMORY_FULL && !ticket->pinned && ticket->put_off &&
         ticket->put_off(ticket->context, ticket))
         return;
     if (!*ticket->cancel)
@@ -82,7 +81,27 @@ static enum lane lane_of(const struct ticket *ticket, double seconds) {
     return MAX(lane, ticket->least);
 }
 
+static enum lane reading_lane(const struct ticket *ticket) {
+    return lane_of(ticket, cost_reading_seconds(&ticket->input));
+}
+
+// No thread of the short lane may wait.
+static bool claim(struct ticket *ticket, size_t bytes, struct error *error) {
+    if (!ticket->failure)
+        ticket->failure = ticket->task.lane == LANE_SHORT
+                              ? claim_for_work(&ticket->claim, bytes, error)
+                              : claim_in_turn(&ticket->claim, bytes, &ticket->job.budget, error);
+    return !ticket->failure;
+}
+
+static size_t answer_bytes(const struct ticket *ticket) {
+    return ticket->arena.size + cost_search_bytes(&ticket->job, &ticket->service->solver) +
+           reply_memory(&ticket->problem, span_size(ticket->input.text));
+}
+
 static bool answer(struct ticket *ticket, struct error *error) {
+    if (!claim(ticket, answer_bytes(ticket), error))
+        return false;
     struct service *service = ticket->service;
     struct report *report = &ticket->report;
     const struct answer *answer = &ticket->job.answer;
@@ -109,6 +128,10 @@ static bool answer(struct ticket *ticket, struct error *error) {
 // The search can do without rollouts that have failed.
 static bool check_rollouts(struct ticket *ticket, struct error *error) {
     struct job *job = &ticket->job;
+    if (ticket->entry.refused) {
+        ticket->failure = room_is_full(&ticket->service->room, error);
+        return false;
+    }
     if (ticket->entry.lost)
         error_set(error, ERROR_DEVICE, "the device has failed, and method neural needs it");
     else if (!job->rollouts || rollouts_check(job->rollouts, error))
@@ -146,21 +169,17 @@ static void on_rolled_out(void *context) {
     enqueue(ticket, search_stage, lane_of(ticket, cost_search_seconds(&ticket->job)));
 }
 
-// It stays unset if memory runs out.
-static void set_deadline(struct ticket *ticket) {
+static bool find_deadline(struct ticket *ticket, struct error *error) {
+    if (*ticket->cancel)
+        return error_set(error, ERROR_TIME, "cancelled");
+    if (isfinite(ticket->job.budget.deadline))
+        return true;
     const unsigned failures = json_guard_failures();
     const double seconds = problem_time_limit(&ticket->input, &ticket->service->limits);
-    if (json_guard_failures() == failures)
-        ticket->job.budget.deadline = ticket->arrival + seconds;
-}
-
-// No thread of the short lane may wait.
-static bool claim(struct ticket *ticket, size_t bytes, struct error *error) {
-    if (!ticket->failure)
-        ticket->failure = ticket->task.lane == LANE_SHORT
-                              ? claim_for_work(&ticket->claim, bytes, error)
-                              : claim_in_turn(&ticket->claim, bytes, &ticket->job.budget, error);
-    return !ticket->failure;
+    if (json_guard_failures() != failures)
+        return error_no_memory(error);
+    ticket->job.budget.deadline = ticket->arrival + seconds;
+    return true;
 }
 
 struct reader {
@@ -177,11 +196,7 @@ static bool may_grow(void *context, size_t size) {
 }
 
 static bool read_problem(struct ticket *ticket, struct error *error) {
-    if (*ticket->cancel)
-        return error_set(error, ERROR_TIME, "cancelled");
     const unsigned failures = json_guard_failures();
-    if (isinf(ticket->job.budget.deadline))
-        set_deadline(ticket);
     struct reader reader = {.ticket = ticket, .scratch = cost_reading_bytes(&ticket->input)};
     if (!claim(ticket, reader.scratch + reader.scratch / 4, error)) // the rest is for the arena
         return false;
@@ -196,7 +211,18 @@ static bool read_problem(struct ticket *ticket, struct error *error) {
            (json_guard_failures() == failures ? ok : error_no_memory(error));
 }
 
-// Takes the room that solving needs, and sends the problem on to its first long stage.
+// While it waits it holds only the problem, so that a full queue fits in memory.
+static bool prepare_to_wait(struct ticket *ticket, struct error *error) {
+    const struct rollouts *rollouts = ticket->job.rollouts;
+    const size_t rolling = rollouts ? cost_rollout_bytes(&ticket->service->solver, rollouts->views,
+                                                         rollouts_view_bytes(rollouts))
+                                    : 0;
+    const size_t peak = MAX(answer_bytes(ticket), ticket->arena.size + rolling);
+    return claim(ticket, ticket->arena.size, error) &&
+           claim_could_grow(&ticket->claim, peak, error);
+}
+
+// Sends the problem on to its first long stage.
 static bool send_on(struct ticket *ticket, struct error *error) {
     struct service *service = ticket->service;
     struct job *job = &ticket->job;
@@ -207,9 +233,7 @@ static bool send_on(struct ticket *ticket, struct error *error) {
         ticket->failure = place_for_long_work(ticket->place, error);
         ticket->claim.is_long = true;
     }
-    const size_t bytes =
-        cost_solving_bytes(job, &service->solver, &ticket->problem, &ticket->input);
-    if (!claim(ticket, ticket->arena.size + bytes, error))
+    if (!prepare_to_wait(ticket, error))
         return false;
     if (job->rollouts) {
         ticket->entry = (struct batch_entry){.rollouts = job->rollouts,
@@ -226,22 +250,28 @@ static bool send_on(struct ticket *ticket, struct error *error) {
     return true;
 }
 
+// A long text moves to its lane only once its time limit is known, so that it can expire there.
 static void read_stage(void *context) {
     struct ticket *ticket = context;
     struct error error = {0};
-    if (!dequeue(ticket, &error) || !read_problem(ticket, &error) ||
-        !solve_begin(&ticket->service->solver, &ticket->job, &error) || !send_on(ticket, &error))
+    const bool ok = dequeue(ticket, &error) && find_deadline(ticket, &error);
+    if (ok && reading_lane(ticket) > ticket->task.lane)
+        enqueue(ticket, read_stage, reading_lane(ticket));
+    else if (!ok || !read_problem(ticket, &error) ||
+             !solve_begin(&ticket->service->solver, &ticket->job, &error) ||
+             !send_on(ticket, &error))
         fail(ticket, &error);
 }
 
 void ticket_submit(struct ticket *ticket) {
     ticket->arrival = clock_now();
-    const enum lane lane = lane_of(ticket, cost_reading_seconds(&ticket->input));
-    ticket->claim = (struct claim){.room = &ticket->service->room, .is_long = lane > LANE_SHORT};
+    ticket->claim = (struct claim){.room = &ticket->service->room,
+                                   .is_long = reading_lane(ticket) > LANE_SHORT,
+                                   .beside = ticket->held};
     ticket->job = (struct job){.request = &ticket->problem.request,
                                .budget = {.deadline = INFINITY, .cancel = ticket->cancel},
                                .arena = &ticket->arena};
     if (ticket->index == ALONE && span_size(ticket->input.text) <= SHORT_TEXT)
-        set_deadline(ticket);
-    enqueue(ticket, read_stage, lane);
+        find_deadline(ticket, &(struct error){0}); // or else the stage will
+    enqueue(ticket, read_stage, ticket->least);
 }

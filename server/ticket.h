@@ -13,6 +13,7 @@ struct ticket {
     struct input input;
     int index;       // in its batch, or ALONE
     enum lane least; // no stage runs in a shorter one
+    size_t held;     // of memory, by its request: the body, and a batch's own claim
     struct place *place;
     const atomic_bool *cancel;
     void (*rolling)(void *context, double work); // optional; negative as it leaves the batcher

@@ -1,5 +1,7 @@
 """The bounds on the queue, the connections and memory, and small requests among long ones."""
 
+import re
+import signal
 import socket
 import unittest
 from contextlib import ExitStack
@@ -69,6 +71,13 @@ class Queue(Overload):
         reply = daemon.post(endless(1000, time_limit_ms=5300))
         self.assert_error(reply, 503, "time_limit", "queue")
 
+    def test_a_large_body_that_waits_to_be_read_is_answered_at_its_time_limit(self):
+        daemon = self.start("--threads=1", "--grace-ms=0")
+        self.crowd(daemon, 36, endless(1000))
+        daemon.await_depth(36)
+        reply = daemon.post(encode(SQUARE | {"time_limit_ms": 200}).ljust(50 * MIB))
+        self.assert_error(reply, 503, "time_limit", "queue")
+
 
 class Connections(Overload):
     def test_past_the_limit_health_answers_and_work_is_refused(self):
@@ -112,6 +121,52 @@ class Memory(Overload):
             reply = daemon.post(body, path, headers)
             self.assert_error(reply, 413, "limit_exceeded", "32 MiB", "--max-memory-mib")
         self.await_claims(daemon, lambda claimed: claimed == 0)
+
+    def test_an_idle_daemon_never_blames_other_requests(self):
+        daemon = self.start("--max-memory-mib=32")
+        for path, body in [("/solve", SQUARE), ("/solve/batch", {"problems": [SQUARE]})]:
+            replies = [daemon.post(encode(body).ljust(size * MIB), path) for size in range(7, 12)]
+            self.assertEqual({reply.status for reply in replies}, {200, 413})
+            self.assertFalse([reply.text for reply in replies if "memory_full" in reply.text])
+
+    def test_a_full_queue_fits(self):
+        daemon = self.start("--max-memory-mib=32", "--threads=2", "--max-queue=256")
+        problem = {"coordinates": points(40), "effort": "fast", "time_limit_ms": 600000}
+        daemon.process.send_signal(signal.SIGSTOP)
+        try:
+            clients = self.crowd(daemon, 256, encode(problem))
+        finally:
+            daemon.process.send_signal(signal.SIGCONT)
+        self.assertEqual({client.reply().json.get("method") for client in clients}, {"hybrid"})
+        self.await_claims(daemon, lambda claimed: claimed == 0)
+
+    def test_rollouts_take_turns_with_memory_but_wait_for_nothing_else(self):
+        daemon = self.start("--max-memory-mib=16", "--threads=1", "--grace-ms=0")
+        problem = {"coordinates": points(700), "method": "neural", "time_limit_ms": 600000}
+        problem["neural"] = {"augmentations": 1, "starts": 1}
+        self.assertEqual({c.reply().status for c in self.crowd(daemon, 3, problem)}, {200})
+        self.await_claims(daemon, lambda claimed: claimed == 0)
+        with daemon.connect() as stalled:
+            stalled.send_head(f"Content-Length: {7 * MIB}")
+            self.await_claims(daemon, lambda claimed: claimed == 7 * MIB)
+            self.assert_error(daemon.post(problem), 503, "memory_full", "--max-memory-mib")
+        self.await_claims(daemon, lambda claimed: claimed == 0)
+
+    def test_the_most_stops_fit_a_container_of_512_mib(self):
+        daemon = self.start("--max-memory-mib=307", "--threads=8")
+        stops = [[i % 7, i % 11] for i in range(200000)]
+        self.assertEqual(len(daemon.solve({"coordinates": stops})["tour"]), len(stops))
+
+    @unittest.skipIf(SANITIZED, "a sanitizer keeps memory of its own")
+    def test_a_search_takes_no_more_than_it_claims(self):
+        small = self.start("--max-memory-mib=16", "--threads=8")
+        for fields in [{"effort": "fast", "bound": True}, {"time_limit_ms": 2000}]:
+            problem = {"coordinates": points(15000)} | fields
+            needed = int(re.search(r"about (\d+) MiB", small.post(problem).text)[1])
+            daemon = self.start("--threads=8")
+            idle = daemon.resident_bytes()
+            daemon.post(problem)
+            self.assertLess(daemon.resident_bytes("VmHWM") - idle, needed * MIB)
 
     def test_searches_leave_room(self):
         daemon = self.start("--max-memory-mib=64", "--threads=1", "--grace-ms=0")
