@@ -148,7 +148,7 @@ static bool check_rollouts(struct ticket *ticket, struct error *error) {
 
 static void search_stage(void *context) {
     struct ticket *ticket = context;
-    struct error error;
+    struct error error = {0};
     if (!check_rollouts(ticket, &error) || !dequeue(ticket, &error) || !answer(ticket, &error))
         fail(ticket, &error);
 }
@@ -212,7 +212,7 @@ static bool read_problem(struct ticket *ticket, struct error *error) {
 }
 
 // While it waits it holds only the problem, so that a full queue fits in memory.
-static bool prepare_to_wait(struct ticket *ticket, struct error *error) {
+static bool trim_claim(struct ticket *ticket, struct error *error) {
     const struct rollouts *rollouts = ticket->job.rollouts;
     const size_t rolling = rollouts ? cost_rollout_bytes(&ticket->service->solver, rollouts->views,
                                                          rollouts_view_bytes(rollouts))
@@ -233,7 +233,7 @@ static bool send_on(struct ticket *ticket, struct error *error) {
         ticket->failure = place_for_long_work(ticket->place, error);
         ticket->claim.is_long = true;
     }
-    if (!prepare_to_wait(ticket, error))
+    if (!trim_claim(ticket, error))
         return false;
     if (job->rollouts) {
         ticket->entry = (struct batch_entry){.rollouts = job->rollouts,

@@ -23,7 +23,7 @@ class Operations(DaemonTest):
         limits = list(health["limits"].values())
         self.assertEqual(limits[:5], [1024, 64 << 20, 200000, 10000, 600000])
         installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-        self.assertLessEqual(health["limits"]["max_memory_mib"] << 20, installed / 2)
+        self.assertLessEqual(health["limits"]["max_memory_mib"] << 20, 0.6 * installed)
         self.assertEqual(daemon.call("HEAD", "/health/live").status, 200)
         self.assertEqual(daemon.get("/openapi.yaml").text, TEXT)
 

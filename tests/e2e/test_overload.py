@@ -152,6 +152,7 @@ class Memory(Overload):
             self.assert_error(daemon.post(problem), 503, "memory_full", "--max-memory-mib")
         self.await_claims(daemon, lambda claimed: claimed == 0)
 
+    @unittest.skipIf(SANITIZED, "it is slow, and the claims are the same")
     def test_the_most_stops_fit_a_container_of_512_mib(self):
         daemon = self.start("--max-memory-mib=307", "--threads=8")
         stops = [[i % 7, i % 11] for i in range(200000)]
