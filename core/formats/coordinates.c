@@ -22,8 +22,11 @@ static bool blame_cell(const struct sheet *sheet, int stop, int axis, struct err
 
 // The mark that a cell proves, or 0.
 static char decimal_of(const char *cell, bool degrees) {
-    if (!strpbrk(cell, ".,"))
-        return strchr(cell, '\'') || strstr(cell, "\u2019") ? '.' : 0; // Swiss thousands
+    if (!strpbrk(cell, ".,")) {
+        // Swiss thousands. An apostrophe before the digits only marks the cell as text.
+        cell += strcspn(cell, "0123456789");
+        return strchr(cell, '\'') || strstr(cell, "\u2019") ? '.' : 0;
+    }
     if (degrees)
         return strchr(cell, ',') ? ',' : '.';
     double number = 0;

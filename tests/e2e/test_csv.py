@@ -188,6 +188,7 @@ class Reading(FileTest):
             (clean.encode("utf-16"), "line 1", "encoding=utf-16"),
             ("x;y\n1.200;0\n850;0", 'row 2, column 1 ("x")', "decimal=point", "decimal=comma"),
             ("x\ty\n1,200\t0\n850\t0", "decimals or thousands"),
+            ("x\ty\n'5\t1,200\n7\t0", "decimals or thousands"),
             ("x;y\n1.5;0\n2,5;0", "row 3", "decimal point"),
             ("id,x,y\na,1,2\nb,3,4\nTotal,4,6", "row 4 is the sum"),
             ("x,y\n" + "100,200\n" * 9 + "900,1800", "row 11 is the sum"),
