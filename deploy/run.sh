@@ -7,8 +7,7 @@ root=$(dirname "$(readlink -f "$0")")/..
 (
     cd "$root"
     source deploy/build.sh
-    # shellcheck disable=SC2119 # it needs no further packages
-    require_packages
+    require_packages curl # for trying the daemon
     build build
 )
 exec "$root/build/tourd" "$@"

@@ -8,7 +8,7 @@
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 source deploy/build.sh
-require_packages libcmocka-dev python3
+require_packages curl libcmocka-dev python3
 
 check=(ctest --output-on-failure --no-tests=error --parallel "$(nproc)")
 options=(-DTOUR_TESTS=ON -DTOUR_WERROR="${TOUR_WERROR:-OFF}")
