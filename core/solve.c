@@ -1,5 +1,6 @@
 #include "core/solve.h"
 
+#include "core/base/clock.h"
 #include "core/plan.h"
 #include "core/problem/tour.h"
 
@@ -128,7 +129,10 @@ bool solve_end(const struct solver *solver, struct job *job, struct error *error
 bool solve(const struct solver *solver, struct job *job, struct error *error) {
     if (!solve_begin(solver, job, error))
         return false;
-    if (job->rollouts)
+    if (job->rollouts) {
+        const double began = clock_now();
         net_roll_out_all(solver->net, solver->pool, job->rollouts);
+        job->rollout_seconds = clock_now() - began;
+    }
     return solve_end(solver, job, error);
 }

@@ -46,6 +46,7 @@ struct job {
     int *tours;                // [tour_count, n]: the initial tour, then the best of each view
     int tour_count;
     struct answer answer;
+    double rollout_seconds; // after solve()
 };
 
 // Takes a job through all three stages on the calling thread, helped by the solver's pool.

@@ -40,19 +40,14 @@ bool engine_solve(struct engine *engine, const struct request *request, double t
                   struct arena *arena, struct outcome *outcome, struct error *error) {
     if (!prepare(engine, request, error))
         return false;
-    const struct solver *solver = &engine->solver;
     const double cpu = clock_cpu(), began = clock_now();
     struct job job = {.request = request,
                       .budget = interrupt_budget(time_limit),
                       .arena = arena,
                       .shortest = engine->status.shown ? &engine->status.shortest : NULL};
-    if (!solve_begin(solver, &job, error))
-        return false;
-    if (job.rollouts)
-        net_roll_out_all(solver->net, solver->pool, job.rollouts);
-    const double rollouts = job.rollouts ? clock_now() - began : 0;
-    const bool ok = solve_end(solver, &job, error);
-    *outcome = (struct outcome){job.answer, clock_cpu() - cpu, clock_now() - began, rollouts};
+    const bool ok = solve(&engine->solver, &job, error);
+    *outcome =
+        (struct outcome){job.answer, clock_cpu() - cpu, clock_now() - began, job.rollout_seconds};
     if (!ok && error->kind == ERROR_TIME && interrupt_signal())
         error_set(error, ERROR_TIME, "interrupted before there was any tour");
     return ok;
