@@ -72,8 +72,14 @@ class Proxy(OutsideTest):
                 self.assert_tour(problem, json.loads(body))
         return statuses
 
+    def retries(self):
+        return (self.folder / "tries.log").read_text().count(",")
+
     def restart(self, i, clients):
+        """The replica stays down until a request has met it so."""
         self.replicas[i].stop()
+        before = self.retries()
+        wait_until(lambda: self.retries() > before or any(c.done() for c in clients))
         new = self.replicas[i] = self.start_replica(self.replicas[i].port)
         solved = 'tourd_problems_total{outcome="ok"}'
         wait_until(lambda: new.metrics()[solved] >= 30 or any(c.done() for c in clients))
