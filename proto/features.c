@@ -112,17 +112,13 @@ static bool add_geometry(struct reader *reader, const json_t *geometry, struct s
     return ok || error_in_field(reader->error, "coordinates");
 }
 
-static bool is_id(const json_t *value) {
-    return json_is_string(value) || json_is_number(value);
-}
-
 // The feature's own id, or else its property id or name, unless the user names one.
 static struct span find_id(const json_t *feature, struct span text, const char *named) {
-    if (!named && is_id(json_object_get(feature, "id")))
+    if (!named && value_is_id(json_object_get(feature, "id")))
         return span_member(text, "id");
     const char *names[] = {named ? named : "id", named ? NULL : "name", NULL};
     for (int i = 0; names[i]; i++)
-        if (is_id(json_object_get(json_object_get(feature, "properties"), names[i])))
+        if (value_is_id(json_object_get(json_object_get(feature, "properties"), names[i])))
             return span_member(span_member(text, "properties"), names[i]);
     return (struct span){0};
 }

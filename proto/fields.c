@@ -71,7 +71,7 @@ static bool is_same_id(struct span id, const json_t *wanted, struct span wanted_
 
 static bool find_id(const struct problem *problem, const char *name, const json_t *wanted,
                     struct span wanted_text, int *found, struct error *error) {
-    if (!json_is_string(wanted) && !json_is_number(wanted))
+    if (!value_is_id(wanted))
         return value_refuse(wanted, name, "a string or a number", error);
     const struct excerpt id = span_excerpt(wanted_text);
     for (int stop = 0; problem->ids && stop < problem->request.instance.n; stop++) {

@@ -11,7 +11,7 @@ static const struct {
     const char *type, *full_type;
     const char *extensions[5];
 } KINDS[FORMATS] = {
-    {"application/json", "application/json", {NULL}}, // a .json file may be GeoJSON
+    {"application/json", "application/json", {".json"}},
     {"text/csv", "text/csv; charset=utf-8", {".csv", ".tsv"}},
     {"application/geo+json", "application/geo+json", {".geojson"}},
     {"text/x-tsplib", "text/x-tsplib; charset=utf-8", {".tsp", ".atsp", ".hcp", ".vrp", ".tour"}},
@@ -94,16 +94,23 @@ static bool begins_with_word(struct span text, const char *word) {
     return size > 0 && memmem(text.begin, size, word, strlen(word));
 }
 
-enum format format_of_file(const char *path, struct span text) {
+enum format format_of_extension(const char *path) {
     const char *extension = path ? strrchr(path, '.') : NULL;
     for (enum format format = 0; extension && format < FORMATS; format++)
         for (int i = 0; i < COUNT(KINDS->extensions) && KINDS[format].extensions[i]; i++)
             if (strcasecmp(extension, KINDS[format].extensions[i]) == 0)
                 return format;
+    return FORMATS;
+}
+
+enum format format_of_file(const char *path, struct span text) {
+    const enum format named = format_of_extension(path);
+    if (named != FORMATS && named != FORMAT_JSON) // a .json file may be GeoJSON
+        return named;
     text = span_trim(text.begin ? text : span_of(""));
     if (span_begins(text, '{'))
         return span_member(text, "type").begin ? FORMAT_GEOJSON : FORMAT_JSON;
-    if (span_begins(text, '[') || (extension && strcasecmp(extension, ".json") == 0))
+    if (span_begins(text, '[') || named == FORMAT_JSON)
         return FORMAT_JSON;
     const bool is_tsplib = begins_with_word(text, "DIMENSION") &&
                            (begins_with_word(text, "_SECTION") || begins_with_word(text, "EDGE_"));

@@ -19,5 +19,8 @@ enum format format_of_accept(const char *header);
 // The charset that a Content-Type names, or {0}.
 struct span format_charset(const char *header);
 
+// FORMATS if the path is NULL, or its extension is none of ours.
+enum format format_of_extension(const char *path);
+
 // By the extension, or else by how the text begins. Either may be absent.
 enum format format_of_file(const char *path, struct span text);

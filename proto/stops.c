@@ -89,10 +89,6 @@ static bool read_metric(const json_t *root, enum form form, enum metric *metric,
     return error_in_field(error, "metric");
 }
 
-static bool is_id(const json_t *value) {
-    return json_is_string(value) || json_is_number(value);
-}
-
 static bool read_id_list(struct span *ids, int n, const json_t *list, struct span text,
                          struct error *error) {
     if (json_array_size(list) != (size_t)n) {
@@ -103,7 +99,7 @@ static bool read_id_list(struct span *ids, int n, const json_t *list, struct spa
     }
     struct walk walk = span_walk(span_member(text, "ids"));
     for (int stop = 0; walk_next(&walk); stop++) {
-        if (!is_id(json_array_get(list, stop))) {
+        if (!value_is_id(json_array_get(list, stop))) {
             value_refuse(json_array_get(list, stop), "an id", "a string or a number", error);
             return blame_stop("ids", stop, error);
         }
@@ -117,7 +113,7 @@ static bool read_location_ids(struct span *ids, const json_t *locations, struct 
     struct walk walk = span_walk(span_member(text, "locations"));
     for (int stop = 0; walk_next(&walk); stop++) {
         const json_t *id = json_object_get(json_array_get(locations, stop), "id");
-        if (id && !is_id(id)) {
+        if (id && !value_is_id(id)) {
             value_refuse(id, "id", "a string or a number", error);
             error_in_field(error, "id");
             return blame_stop("locations", stop, error);

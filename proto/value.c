@@ -35,6 +35,10 @@ bool value_refuse(const json_t *value, const char *name, const char *wanted, str
     return error_set(error, ERROR_INVALID, "%s must be %s, but is %s", name, wanted, found.text);
 }
 
+bool value_is_id(const json_t *value) {
+    return json_is_string(value) || json_is_number(value);
+}
+
 bool value_is_between(const json_t *value, double low, double high) {
     double number = json_number_value(value);
     return json_is_number(value) && number >= low && number <= high;

@@ -11,6 +11,7 @@ struct excerpt span_excerpt(struct span value);
 // Fails with "NAME must be WANTED, but is VALUE".
 bool value_refuse(const json_t *value, const char *name, const char *wanted, struct error *error);
 
+bool value_is_id(const json_t *value);
 bool value_is_between(const json_t *value, double low, double high);
 
 // A whole number, however it is written: 3.0 will do.

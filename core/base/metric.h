@@ -24,10 +24,14 @@ ON_ANY_DEVICE double great_circle(struct point a, struct point b) {
     return 2 * EARTH_RADIUS_METRES * atan2(near, far);
 }
 
+ON_ANY_DEVICE double geo_degrees(double degrees_minutes) {
+    double degrees = trunc(degrees_minutes);
+    return degrees + 5 * (degrees_minutes - degrees) / 3;
+}
+
 // TSPLIB fixes this value of π, and its published optima depend on it.
 ON_ANY_DEVICE double geo_radians(double degrees_minutes) {
-    double degrees = trunc(degrees_minutes);
-    return 3.141592 * (degrees + 5 * (degrees_minutes - degrees) / 3) / 180;
+    return 3.141592 * geo_degrees(degrees_minutes) / 180;
 }
 
 ON_ANY_DEVICE double geo(struct point a, struct point b) {

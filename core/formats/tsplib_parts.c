@@ -1,5 +1,7 @@
 #include "core/formats/tsplib_parts.h"
 
+#include "core/base/metric.h"
+
 #include <math.h>
 
 static const char *metric_of(const struct tsplib_parts *parts) {
@@ -37,10 +39,6 @@ static struct point *flatten(const struct nodes *nodes, int n, struct arena *are
     for (int i = 0; points && i < n; i++)
         points[i] = (struct point){nodes->at[i][0], nodes->at[i][1]};
     return points;
-}
-
-static double geo_degrees(double degrees_minutes) {
-    return trunc(degrees_minutes) + (degrees_minutes - trunc(degrees_minutes)) * 5 / 3;
 }
 
 static const struct point *find_places(const struct tsplib_parts *parts, const struct point *points,

@@ -1,6 +1,7 @@
 #include "core/search/graph_costs.h"
 
 #include "core/base/macros.h"
+#include "core/base/metric.h"
 
 #include <float.h>
 
@@ -82,10 +83,6 @@ bool graph_scale_matrix(struct graph *graph, const struct budget *budget, struct
 static struct site on_sphere(double longitude, double latitude) {
     double east = longitude * (M_PI / 180), north = latitude * (M_PI / 180);
     return (struct site){cos(north) * cos(east), cos(north) * sin(east), sin(north)};
-}
-
-static double geo_degrees(double degrees_minutes) {
-    return trunc(degrees_minutes) + 5 * (degrees_minutes - trunc(degrees_minutes)) / 3;
 }
 
 static struct site site_of(enum metric metric, struct point point) {

@@ -9,16 +9,15 @@ import http.client
 import json
 import os
 import re
-import socket
 import statistics
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
 import inputs
+from launcher import launched
 
 SIZES = (5, 10, 100, 1000, 10_000, 100_000)
 MAX_MATRIX = 1000
@@ -175,20 +174,6 @@ def training(bench):
 GROUPS = {group.__name__: group for group in (formats, doors, shapes, decoders, training)}
 
 
-@contextmanager
-def daemon_of(build):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [build / "tourd", f"--port={port}", "--threads=1", "--backend=cpu"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as daemon:
-        try:
-            while subprocess.call([*command, "--check-health"], stderr=subprocess.DEVNULL):
-                assert daemon.poll() is None, "tourd has ended"
-            yield daemon, port
-        finally:
-            daemon.terminate()
-
-
 def milliseconds(seconds):
     return re.sub(r"\.0$", "", f"{float(f'{1000 * seconds:.3g}'):,}")
 
@@ -201,7 +186,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1000)
     options = parser.parse_args()
     build = options.build.resolve()
-    with tempfile.TemporaryDirectory() as folder, daemon_of(build) as (daemon, port):
+    with tempfile.TemporaryDirectory() as folder, launched(build, "--threads=1") as (daemon, port):
         bench = Bench(build, Path(folder), daemon, port, options)
         rows = [row for name in options.only.split(",") for row in GROUPS[name](bench)]
     print("| Case | Stops | ms | Yardstick | Its ms | Ratio |\n" + "| --- " * 6 + "|")

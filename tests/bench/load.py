@@ -23,6 +23,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import inputs
+from launcher import launched
 
 MIB = 1 << 20
 SECONDS = 8  # of each measurement
@@ -104,15 +105,8 @@ async def watch_health(daemon, seconds):
 
 @contextmanager
 def daemon_of(build, *options):
-    command = [build / "tourd", "--port=0", "--backend=cpu", "--grace-ms=0", *options]
-    with tempfile.NamedTemporaryFile() as log, subprocess.Popen(command, stderr=log) as process:
-        try:
-            while not (ready := re.search(r"127\.0\.0\.1:(\d+)", Path(log.name).read_text())):
-                assert process.poll() is None, "tourd did not start"
-                time.sleep(0.01)
-            yield Daemon(process, int(ready[1]))
-        finally:
-            process.terminate()
+    with launched(build, *options) as (process, port):
+        yield Daemon(process, port)
 
 
 def statuses(results):

@@ -79,9 +79,8 @@ static bool format_of_output(const char *path, enum format *format, struct error
     const char *extension = path + stem_length(path);
     if (!*extension || strcasecmp(extension, ".txt") == 0)
         return true;
-    // Where the extension is unknown, the text decides.
-    *format = format_of_file(path, span_of("[]"));
-    return *format == format_of_file(path, span_of("x,y")) ||
+    *format = format_of_extension(path);
+    return *format != FORMATS ||
            error_set(error, ERROR_INVALID,
                      "%s is none of .csv, .geojson, .json, .tour and .svg; choose with --format",
                      extension);
